@@ -1,0 +1,60 @@
+PREFIX ?= /usr/local
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+CARGO ?= cargo
+CARGO_TARGET_DIR ?= target
+CFLAGS ?= -O2 -Wall -Wextra
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
+RELEASE := $(CARGO_TARGET_DIR)/release
+SOURCES := Cargo.toml Cargo.lock $(shell find spirv core backend-* capi -type f)
+STAGE := $(CURDIR)/build/stage
+
+RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
+DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
+TEST_PACKAGES := $(DEMO_PACKAGES) spirv-tools vulkan-validationlayers
+
+.PHONY: all install uninstall demo test bench header clean
+
+all: $(RELEASE)/libgpuproxy.so
+
+# A file, not a phony target, so that `sudo make install` after `make` does not need cargo.
+$(RELEASE)/libgpuproxy.so: $(SOURCES)
+	$(CARGO) build --release --locked -p gpuproxy
+	@touch $@
+
+install: all
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(INCLUDEDIR)"
+	install -m 755 $(RELEASE)/libgpuproxy.so "$(DESTDIR)$(LIBDIR)/libgpuproxy.so.1.$(VERSION)"
+	ln -sf libgpuproxy.so.1.$(VERSION) "$(DESTDIR)$(LIBDIR)/libgpuproxy.so.1"
+	ln -sf libgpuproxy.so.1 "$(DESTDIR)$(LIBDIR)/libgpuproxy.so"
+	install -m 644 $(RELEASE)/libgpuproxy.a "$(DESTDIR)$(LIBDIR)"
+	install -m 644 include/gpuproxy.h "$(DESTDIR)$(INCLUDEDIR)"
+	scripts/pkg-config-file "$(PREFIX)" "$(LIBDIR)" "$(INCLUDEDIR)" $(VERSION) >"$(DESTDIR)$(LIBDIR)/pkgconfig/gpuproxy.pc"
+	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
+
+uninstall:
+	rm -f "$(DESTDIR)$(LIBDIR)"/libgpuproxy.* "$(DESTDIR)$(LIBDIR)/pkgconfig/gpuproxy.pc" "$(DESTDIR)$(INCLUDEDIR)/gpuproxy.h"
+
+demo:
+	@scripts/need-packages $(DEMO_PACKAGES)
+	@$(MAKE) --silent install PREFIX="$(STAGE)"
+	glslc -O examples/mandelbrot.comp -o build/mandelbrot.spv
+	$(CC) $(CFLAGS) examples/mandelbrot.c -o build/mandelbrot -Wl,-rpath,'$$ORIGIN/stage/lib' \
+		-Ibuild/stage/include -Lbuild/stage/lib -lgpuproxy $$(pkg-config --cflags --libs libpng)
+	build/mandelbrot build/mandelbrot.spv build/mandelbrot.png
+
+test:
+	@scripts/need-packages $(TEST_PACKAGES)
+	tests/run
+
+bench:
+	@scripts/need-packages $(RUN_PACKAGES)
+	$(CARGO) run --release --locked -p gpuproxy-bench -- $(ARGS)
+
+header:
+	GPUPROXY_WRITE_HEADER=1 $(CARGO) test -p gpuproxy --test header
+
+clean:
+	rm -rf build
+	$(CARGO) clean

@@ -1,0 +1,264 @@
+//! A command buffer, with a pool of its own so that one can be submitted while the next is recorded.
+
+use crate::descriptors::DescriptorPools;
+use crate::device::Context;
+use crate::failed;
+use crate::kernel::Kernel;
+use crate::memory::Buffer;
+use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
+use gpuproxy_core::Result;
+use gpuproxy_core::hal::{self, Range, downcast};
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+/// The ways in which an operation uses memory. A barrier that leaves out uniform reads is quicker.
+const USES: [(Stages, AccessFlags); 3] = [
+    (
+        Stages::COMPUTE_SHADER,
+        AccessFlags::from_raw(
+            AccessFlags::SHADER_READ.as_raw() | AccessFlags::SHADER_WRITE.as_raw(),
+        ),
+    ),
+    (Stages::COMPUTE_SHADER, AccessFlags::UNIFORM_READ),
+    (
+        Stages::TRANSFER,
+        AccessFlags::from_raw(
+            AccessFlags::TRANSFER_READ.as_raw() | AccessFlags::TRANSFER_WRITE.as_raw(),
+        ),
+    ),
+];
+const STORAGE: usize = 0;
+const UNIFORM: usize = 1;
+const COPY: usize = 2;
+
+/// What is known of the recording so far.
+#[derive(Default)]
+struct Recording {
+    pipeline: vk::Pipeline,
+    descriptors: Vec<vk::DescriptorBufferInfo>,
+    used: Stages,
+    used_since_barrier: Stages,
+    /// For each of `USES`, what its next operation must wait for. A barrier is recorded only then,
+    /// between just the stages concerned.
+    owed: [Stages; 3],
+}
+
+pub(crate) struct Batch {
+    pool: vk::CommandPool,
+    commands: vk::CommandBuffer,
+    /// The stages that its queue has.
+    stages: Stages,
+    recording: Recording,
+    descriptor_pools: DescriptorPools,
+    context: Arc<Context>,
+}
+
+impl Batch {
+    pub fn new(context: Arc<Context>, family: u32) -> Result<Self> {
+        let info = vk::CommandPoolCreateInfo::default()
+            .flags(vk::CommandPoolCreateFlags::TRANSIENT)
+            .queue_family_index(family);
+        // SAFETY: the device has queues of this family.
+        let pool = unsafe { context.raw.create_command_pool(&info, None) }
+            .map_err(failed("vkCreateCommandPool"))?;
+        let computes = family == context.physical.compute_family.index;
+        let mut batch = Self {
+            pool,
+            commands: vk::CommandBuffer::null(),
+            stages: if computes {
+                Stages::COMPUTE_SHADER | Stages::TRANSFER
+            } else {
+                Stages::TRANSFER
+            },
+            recording: Recording::default(),
+            descriptor_pools: DescriptorPools::new(context.clone()),
+            context,
+        };
+        let info =
+            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        // SAFETY: the pool is this batch's alone.
+        batch.commands = unsafe { batch.context.raw.allocate_command_buffers(&info) }
+            .map_err(failed("vkAllocateCommandBuffers"))?[0];
+        Ok(batch)
+    }
+
+    fn record_barrier(&self, from: Stages, to: Stages, accesses: AccessFlags) {
+        let writes =
+            |stage, writes| if from.contains(stage) { writes } else { AccessFlags::empty() };
+        let written = writes(Stages::COMPUTE_SHADER, AccessFlags::SHADER_WRITE)
+            | writes(Stages::TRANSFER, AccessFlags::TRANSFER_WRITE);
+        let barrier =
+            vk::MemoryBarrier::default().src_access_mask(written).dst_access_mask(accesses);
+        // SAFETY: the command buffer is recording, and its queue has these stages.
+        unsafe {
+            self.context.raw.cmd_pipeline_barrier(
+                self.commands,
+                from,
+                to,
+                Default::default(),
+                &[barrier],
+                &[],
+                &[],
+            )
+        };
+    }
+
+    /// Before an operation with these `uses`, which are all of one stage.
+    #[inline]
+    fn enter(&mut self, uses: &[usize]) {
+        let (stage, mut owed, mut accesses) =
+            (USES[uses[0]].0, Stages::empty(), AccessFlags::empty());
+        for &way in uses {
+            owed |= std::mem::take(&mut self.recording.owed[way]);
+            accesses |= USES[way].1;
+        }
+        if !owed.is_empty() {
+            self.record_barrier(owed, stage, accesses);
+        }
+        self.recording.used |= stage;
+        self.recording.used_since_barrier |= stage;
+    }
+
+    pub fn end(&mut self) -> Result<vk::CommandBuffer> {
+        // SAFETY: the command buffer is recording.
+        unsafe { self.context.raw.end_command_buffer(self.commands) }
+            .map_err(failed("vkEndCommandBuffer"))?;
+        Ok(self.commands)
+    }
+
+    #[inline]
+    fn bind(&mut self, kernel: &Kernel, bindings: &[Range]) -> Result<()> {
+        let (context, recording, compute) =
+            (&*self.context, &mut self.recording, vk::PipelineBindPoint::COMPUTE);
+        let describe = |range: &Range| vk::DescriptorBufferInfo {
+            buffer: downcast::<Buffer>(range.buffer).raw,
+            offset: range.offset,
+            range: range.size,
+        };
+        let mut changed = recording.pipeline != kernel.pipeline;
+        if changed {
+            recording.pipeline = kernel.pipeline;
+            recording.descriptors.resize(bindings.len(), Default::default());
+            // SAFETY: the command buffer is recording, on a compute queue.
+            unsafe { context.raw.cmd_bind_pipeline(self.commands, compute, kernel.pipeline) };
+        }
+        for (old, new) in recording.descriptors.iter_mut().zip(bindings.iter().map(describe)) {
+            changed |= (old.buffer, old.offset, old.range) != (new.buffer, new.offset, new.range);
+            *old = new;
+        }
+        if !changed || bindings.is_empty() {
+            return Ok(());
+        }
+        let data = recording.descriptors.as_ptr().cast();
+        if kernel.pushes_descriptors {
+            // SAFETY: the template reads one entry for each binding's elements, which is what there is.
+            unsafe {
+                context.push_descriptors.cmd_push_descriptor_set_with_template(
+                    self.commands,
+                    kernel.template,
+                    kernel.layout,
+                    0,
+                    data,
+                )
+            };
+            return Ok(());
+        }
+        let set = self.descriptor_pools.allocate(kernel.set_layout, bindings.len() as u32);
+        let set = set.inspect_err(|_| recording.pipeline = vk::Pipeline::null())?;
+        // SAFETY: as above, and the set is new.
+        unsafe {
+            context.raw.update_descriptor_set_with_template(set, kernel.template, data);
+            context.raw.cmd_bind_descriptor_sets(
+                self.commands,
+                compute,
+                kernel.layout,
+                0,
+                &[set],
+                &[],
+            );
+        }
+        Ok(())
+    }
+}
+
+impl hal::Batch for Batch {
+    unsafe fn begin(&mut self) -> Result<()> {
+        // Earlier batches may have used any stage.
+        let (descriptors, used_since_barrier) =
+            (std::mem::take(&mut self.recording.descriptors), self.stages);
+        self.recording = Recording { descriptors, used_since_barrier, ..Default::default() };
+        self.descriptor_pools.recycle();
+        let (device, flags) = (&self.context.raw, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
+        // SAFETY: the device is done with the command buffer.
+        unsafe {
+            device
+                .reset_command_pool(self.pool, Default::default())
+                .map_err(failed("vkResetCommandPool"))?;
+            device.begin_command_buffer(
+                self.commands,
+                &vk::CommandBufferBeginInfo::default().flags(flags),
+            )
+        }
+        .map_err(failed("vkBeginCommandBuffer"))
+    }
+
+    unsafe fn dispatch(
+        &mut self,
+        kernel: &dyn hal::Kernel,
+        bindings: &[Range],
+        push: &[u8],
+        [x, y, z]: [u32; 3],
+    ) -> Result<()> {
+        let kernel: &Kernel = downcast(kernel);
+        self.enter(if kernel.has_uniforms { &[STORAGE, UNIFORM] } else { &[STORAGE] });
+        self.bind(kernel, bindings)?;
+        let mut padded = SmallVec::<[u8; 256]>::new();
+        let push = if push.len().is_multiple_of(4) {
+            push
+        } else {
+            padded.extend_from_slice(push);
+            padded.resize(push.len().next_multiple_of(4), 0);
+            &padded
+        };
+        // SAFETY: the push constants fit the kernel's layout, and the grid the device's limit.
+        unsafe {
+            if !push.is_empty() {
+                self.context.raw.cmd_push_constants(
+                    self.commands,
+                    kernel.layout,
+                    vk::ShaderStageFlags::COMPUTE,
+                    0,
+                    push,
+                );
+            }
+            self.context.raw.cmd_dispatch(self.commands, x, y, z);
+        }
+        Ok(())
+    }
+
+    unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
+        self.enter(&[COPY]);
+        let region =
+            vk::BufferCopy { src_offset: src.offset, dst_offset: dst.offset, size: dst.size };
+        let [dst, src] = [dst, src].map(|range| downcast::<Buffer>(range.buffer).raw);
+        // SAFETY: the ranges are inside their buffers and apart.
+        unsafe { self.context.raw.cmd_copy_buffer(self.commands, src, dst, &[region]) };
+        Ok(())
+    }
+
+    fn barrier(&mut self) {
+        let used = std::mem::take(&mut self.recording.used_since_barrier);
+        self.recording.owed.iter_mut().for_each(|owed| *owed |= used);
+    }
+
+    fn publish(&mut self) {
+        self.record_barrier(self.recording.used, Stages::HOST, AccessFlags::HOST_READ);
+    }
+}
+
+impl Drop for Batch {
+    fn drop(&mut self) {
+        // SAFETY: the engine keeps a batch until the device is done with it.
+        unsafe { self.context.raw.destroy_command_pool(self.pool, None) };
+    }
+}

@@ -1,0 +1,110 @@
+//! An open device.
+
+use crate::failed;
+use crate::instance::Instance;
+use crate::kernel::Kernel;
+use crate::memory::{Buffer, Memory};
+use crate::physical::{Family, Physical};
+use crate::queue::Queue;
+use ash::{khr, vk};
+use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
+use gpuproxy_core::{DeviceInfo, Program, Result};
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// The logical device. Every object made from it holds it.
+pub(crate) struct Context {
+    pub raw: ash::Device,
+    pub push_descriptors: khr::push_descriptor::Device,
+    pub physical: Physical,
+    pub compute_queues: Vec<SharedQueue>,
+    pub instance: Arc<Instance>,
+}
+
+impl Drop for Context {
+    fn drop(&mut self) {
+        // SAFETY: every object holds the context, so all are gone, and each queue waited for its work.
+        unsafe { self.raw.destroy_device(None) };
+    }
+}
+
+/// Vulkan wants submissions to one queue to take turns.
+pub(crate) type SharedQueue = Arc<Mutex<vk::Queue>>;
+
+pub(crate) struct Device {
+    context: Arc<Context>,
+    memory: Arc<Memory>,
+    dma_queues: Vec<SharedQueue>,
+}
+
+impl Device {
+    pub fn open(instance: Arc<Instance>, mut physical: Physical) -> Result<Self> {
+        // The last compute queue is the urgent one.
+        let priorities = [0.5, 0.5, 0.5, 1.0];
+        let queue_info = |family: Family, priorities| {
+            vk::DeviceQueueCreateInfo::default()
+                .queue_family_index(family.index)
+                .queue_priorities(priorities)
+        };
+        let (compute, dma) = (physical.compute_family, physical.dma_family);
+        let mut queues =
+            vec![queue_info(compute, &priorities[priorities.len() - compute.queues as usize..])];
+        queues.extend(dma.map(|dma| queue_info(dma, &priorities[..dma.queues as usize])));
+
+        let extensions: Vec<_> =
+            physical.features.extensions.iter().map(|name| name.as_ptr()).collect();
+        let handle = physical.handle;
+        let raw = physical.features.with_chain(|features| {
+            let info = vk::DeviceCreateInfo::default()
+                .queue_create_infos(&queues)
+                .enabled_extension_names(&extensions);
+            // SAFETY: all that is asked for is what the device reported.
+            unsafe { instance.raw.create_device(handle, &info.push_next(features), None) }
+        });
+        let raw = raw.map_err(failed("vkCreateDevice"))?;
+        let queues_of = |family: Family| {
+            // SAFETY: the queues were asked for above.
+            let queue =
+                |index| Arc::new(Mutex::new(unsafe { raw.get_device_queue(family.index, index) }));
+            (0..family.queues).map(queue).collect::<Vec<_>>()
+        };
+        let (compute_queues, dma_queues) =
+            (queues_of(compute), dma.map(queues_of).unwrap_or_default());
+        let push_descriptors = khr::push_descriptor::Device::new(&instance.raw, &raw);
+        let context =
+            Arc::new(Context { raw, push_descriptors, physical, compute_queues, instance });
+        Ok(Self { memory: Memory::new(context.clone())?, context, dma_queues })
+    }
+}
+
+impl hal::Device for Device {
+    fn info(&self) -> &DeviceInfo {
+        &self.context.physical.info
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.context.physical.abilities
+    }
+
+    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
+        Ok(Box::new(Buffer::new(self.memory.clone(), size, kind)?))
+    }
+
+    fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
+        Ok(Box::new(Kernel::build(self.context.clone(), program, confined)?))
+    }
+
+    fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {
+        let physical = &self.context.physical;
+        let (family, queue) = match (role, physical.dma_family) {
+            (QueueRole::Upload, Some(dma)) => (dma, self.dma_queues.first()),
+            (QueueRole::Download, Some(dma)) => (dma, self.dma_queues.last()),
+            (QueueRole::Compute(index), _) => {
+                (physical.compute_family, self.context.compute_queues.get(index))
+            }
+            _ => (physical.compute_family, self.context.compute_queues.last()),
+        };
+        let queue = queue.unwrap_or(&self.context.compute_queues[0]).clone();
+        Ok(Box::new(Queue::new(self.context.clone(), queue, family.index)?))
+    }
+}

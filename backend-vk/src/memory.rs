@@ -1,0 +1,178 @@
+//! Buffers, and the choice of memory for them.
+
+use crate::device::Context;
+use crate::failed;
+use ash::vk::{self, MemoryPropertyFlags as Flags};
+use gpu_allocator::vulkan::{
+    Allocation, AllocationCreateDesc, AllocationScheme, Allocator, AllocatorCreateDesc,
+};
+use gpu_allocator::{AllocationSizes, MemoryLocation};
+use gpuproxy_core::hal::{self, Mapping, MemoryKind};
+use gpuproxy_core::{Result, error};
+use parking_lot::Mutex;
+use std::sync::Arc;
+
+/// Smaller buffers share a `VkDeviceMemory`, of which a driver may allow only 4096.
+const MIN_DEDICATED: u64 = 1 << 20;
+const SHARED_BLOCK: u64 = 8 << 20;
+
+/// Only coherent memory is mapped, and every device has some.
+const MAPPED: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST_COHERENT.as_raw());
+
+pub(crate) struct Memory {
+    allocator: Mutex<Allocator>,
+    context: Arc<Context>,
+}
+
+impl Memory {
+    pub fn new(context: Arc<Context>) -> Result<Arc<Self>> {
+        let allocator = Allocator::new(&AllocatorCreateDesc {
+            instance: context.instance.raw.clone(),
+            device: context.raw.clone(),
+            physical_device: context.physical.handle,
+            debug_settings: Default::default(),
+            buffer_device_address: false,
+            allocation_sizes: AllocationSizes::new(SHARED_BLOCK, SHARED_BLOCK),
+        });
+        let allocator =
+            allocator.map_err(|cause| error!(Internal, "cannot start the allocator: {cause}"))?;
+        Ok(Arc::new(Self { allocator: allocator.into(), context }))
+    }
+}
+
+/// The memory types that can serve `kind`, best first.
+fn ranked_types(
+    memory: &vk::PhysicalDeviceMemoryProperties,
+    main_heap_size: u64,
+    kind: MemoryKind,
+) -> Vec<(u32, Flags)> {
+    let rank = |ty: &vk::MemoryType| {
+        let flags = ty.property_flags;
+        let (mapped, cached) = (flags.contains(MAPPED), flags.contains(Flags::HOST_CACHED));
+        let local = flags.contains(Flags::DEVICE_LOCAL);
+        // Without a large BAR the mappable heap is a small window, which is not for ordinary buffers.
+        let in_main_heap =
+            local && memory.memory_heaps[ty.heap_index as usize].size == main_heap_size;
+        let ordinary = (Flags::DEVICE_LOCAL | MAPPED | Flags::HOST_CACHED).contains(flags);
+        match kind {
+            _ if !ordinary => None,
+            MemoryKind::Device => local.then_some([!in_main_heap, !mapped, !cached]),
+            MemoryKind::Shared => mapped.then_some([!local, !cached, false]),
+            MemoryKind::Host => mapped.then_some([!cached, local, false]),
+        }
+    };
+    let types = (0..).zip(memory.memory_types_as_slice());
+    let mut ranked: Vec<_> =
+        types.filter_map(|(index, ty)| Some((rank(ty)?, index, ty.property_flags))).collect();
+    ranked.sort_by_key(|&(rank, index, _)| (rank, index));
+    ranked.into_iter().map(|(_, index, flags)| (index, flags)).collect()
+}
+
+pub(crate) struct Buffer {
+    pub raw: vk::Buffer,
+    allocation: Option<Allocation>,
+    mapping: Option<Mapping>,
+    memory: Arc<Memory>,
+}
+
+impl Buffer {
+    pub fn new(memory: Arc<Memory>, size: u64, kind: MemoryKind) -> Result<Self> {
+        use vk::BufferUsageFlags as Usage;
+        let context = memory.context.clone();
+        let (device, physical) = (&context.raw, &context.physical);
+        let usage = Usage::STORAGE_BUFFER
+            | Usage::UNIFORM_BUFFER
+            | Usage::TRANSFER_SRC
+            | Usage::TRANSFER_DST;
+        let mut info = vk::BufferCreateInfo::default().size(size).usage(usage);
+        let families = physical.dma_family.map(|dma| [physical.compute_family.index, dma.index]);
+        if let Some(families) = &families {
+            info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
+        }
+        // SAFETY: the size is within the device's limit, and not zero.
+        let raw = unsafe { device.create_buffer(&info, None) }.map_err(failed("vkCreateBuffer"))?;
+        let mut buffer = Self { raw, allocation: None, mapping: None, memory };
+
+        // SAFETY: the buffer is live.
+        let requirements = unsafe { device.get_buffer_memory_requirements(raw) };
+        let scheme = if size >= MIN_DEDICATED {
+            AllocationScheme::DedicatedBuffer(raw)
+        } else {
+            AllocationScheme::GpuAllocatorManaged
+        };
+        let mut types =
+            ranked_types(&physical.memory, physical.info.limits.memory_size, kind).into_iter();
+        let allocated = types.find_map(|(index, flags)| {
+            let allocation = buffer.memory.allocator.lock().allocate(&AllocationCreateDesc {
+                name: "",
+                requirements: requirements
+                    .memory_type_bits(requirements.memory_type_bits & 1 << index),
+                location: MemoryLocation::Unknown,
+                linear: true,
+                allocation_scheme: scheme,
+            });
+            Some((
+                allocation
+                    .inspect_err(
+                        |cause| tracing::debug!(size, index, %cause, "memory type refused"),
+                    )
+                    .ok()?,
+                flags,
+            ))
+        });
+        let (allocation, flags) = allocated
+            .ok_or_else(|| error!(OutOfMemory, "the driver has no room for {size} bytes"))?;
+        let address = allocation.mapped_ptr().filter(|_| flags.contains(MAPPED));
+        buffer.mapping = address.map(|address| Mapping {
+            address: address.cast(),
+            cached: flags.contains(Flags::HOST_CACHED),
+        });
+        let allocation = buffer.allocation.insert(allocation);
+        // SAFETY: the allocation meets the buffer's requirements, and lives as long.
+        unsafe { device.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }
+            .map_err(failed("vkBindBufferMemory"))?;
+        Ok(buffer)
+    }
+}
+
+impl hal::Buffer for Buffer {
+    fn mapping(&self) -> Option<Mapping> {
+        self.mapping
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: the engine keeps a buffer until the device is done with it.
+        unsafe { self.memory.context.raw.destroy_buffer(self.raw, None) };
+        if let Some(allocation) = self.allocation.take() {
+            _ = self.memory.allocator.lock().free(allocation);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A discrete card's types: its own, host, cached host, and its own through a BAR in heap `bar_heap`.
+    fn best(bar_heap: u32, kind: MemoryKind) -> u32 {
+        let ty = |property_flags, heap_index| vk::MemoryType { property_flags, heap_index };
+        let types = [
+            ty(Flags::DEVICE_LOCAL, 0),
+            ty(MAPPED, 1),
+            ty(MAPPED | Flags::HOST_CACHED, 1),
+            ty(Flags::DEVICE_LOCAL | MAPPED, bar_heap),
+        ];
+        let heaps = [8 << 30, 16 << 30, 256 << 20].map(|size| vk::MemoryHeap::default().size(size));
+        let memory =
+            vk::PhysicalDeviceMemoryProperties::default().memory_types(&types).memory_heaps(&heaps);
+        ranked_types(&memory, 8 << 30, kind)[0].0
+    }
+
+    #[test]
+    fn device_buffers_are_mapped_only_through_a_large_bar() {
+        assert_eq!([best(0, MemoryKind::Device), best(2, MemoryKind::Device)], [3, 0]);
+        assert_eq!([best(2, MemoryKind::Shared), best(2, MemoryKind::Host)], [3, 2]);
+    }
+}

@@ -1,0 +1,153 @@
+//! What is known of a device before it is opened.
+
+use crate::features::Features;
+use ash::{khr, vk};
+use gpuproxy_core::hal::Abilities;
+use gpuproxy_core::{DeviceInfo, DeviceKind, Limits};
+
+/// Three for ordinary work and one for urgent; each costs time when the device opens.
+const COMPUTE_QUEUES: u32 = 4;
+const DMA_QUEUES: u32 = 2;
+/// Far above real kernels, where drivers report millions.
+const MAX_BINDINGS: u32 = 4096;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Family {
+    pub index: u32,
+    pub queues: u32,
+}
+
+#[derive(Clone)]
+pub(crate) struct Physical {
+    pub handle: vk::PhysicalDevice,
+    pub info: DeviceInfo,
+    pub abilities: Abilities,
+    pub features: Features,
+    pub memory: vk::PhysicalDeviceMemoryProperties,
+    pub compute_family: Family,
+    pub dma_family: Option<Family>,
+    /// Zero without the extension.
+    pub max_push_descriptors: u32,
+    pub driver: vk::DriverId,
+}
+
+impl Physical {
+    /// `None` for a device that cannot be used.
+    pub fn inspect(instance: &ash::Instance, handle: vk::PhysicalDevice) -> Option<Self> {
+        // SAFETY: the device is this instance's.
+        let (properties, memory, families) = unsafe {
+            (
+                instance.get_physical_device_properties(handle),
+                instance.get_physical_device_memory_properties(handle),
+                instance.get_physical_device_queue_family_properties(handle),
+            )
+        };
+        let text = |text: Result<&std::ffi::CStr, _>| {
+            text.unwrap_or_default().to_string_lossy().into_owned()
+        };
+        let name = text(properties.device_name_as_c_str());
+        if properties.api_version < vk::API_VERSION_1_2 {
+            tracing::warn!("skipped {name}, which is older than Vulkan 1.2");
+            return None;
+        }
+        let is_v13 = properties.api_version >= vk::API_VERSION_1_3;
+        let features = Features::query(instance, handle, properties.api_version);
+
+        let mut v11 = vk::PhysicalDeviceVulkan11Properties::default();
+        let mut v12 = vk::PhysicalDeviceVulkan12Properties::default();
+        let mut v13 = vk::PhysicalDeviceVulkan13Properties::default();
+        let mut push = vk::PhysicalDevicePushDescriptorPropertiesKHR::default();
+        let mut chain =
+            vk::PhysicalDeviceProperties2::default().push_next(&mut v11).push_next(&mut v12);
+        if is_v13 {
+            chain = chain.push_next(&mut v13);
+        }
+        if features.extensions.contains(&khr::push_descriptor::NAME) {
+            chain = chain.push_next(&mut push);
+        }
+        // SAFETY: the chain holds only structs that the device knows.
+        unsafe { instance.get_physical_device_properties2(handle, &mut chain) };
+
+        // The general family first: on an H100 a round trip takes 16 us there, and 42 on the compute-only one.
+        let (compute, graphics) = (vk::QueueFlags::COMPUTE, vk::QueueFlags::GRAPHICS);
+        let family = |most: u32, fits: &dyn Fn(vk::QueueFlags) -> bool| {
+            let (index, family) =
+                (0..).zip(&families).find(|(_, family)| fits(family.queue_flags))?;
+            Some(Family { index, queues: family.queue_count.min(most) })
+        };
+        let compute_family = family(COMPUTE_QUEUES, &|flags| flags.contains(compute | graphics))
+            .or_else(|| family(COMPUTE_QUEUES, &|flags| flags.contains(compute)))?;
+        let dma_family = family(DMA_QUEUES, &|flags| {
+            flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER
+        });
+
+        let kind = match properties.device_type {
+            vk::PhysicalDeviceType::DISCRETE_GPU => DeviceKind::DiscreteGpu,
+            vk::PhysicalDeviceType::INTEGRATED_GPU => DeviceKind::IntegratedGpu,
+            vk::PhysicalDeviceType::CPU => DeviceKind::Cpu,
+            _ => DeviceKind::Other,
+        };
+        let abilities = Abilities {
+            max_allocation: v11.max_memory_allocation_size.min(if is_v13 {
+                v13.max_buffer_size
+            } else {
+                u64::MAX
+            }),
+            max_groups: properties.limits.max_compute_work_group_count,
+            confines_to_range: features.confines_to_range(),
+            compute_queues: (compute_family.queues as usize - 1).max(1),
+            dma_queues: dma_family.is_some(),
+            fast_device_copy: kind == DeviceKind::Cpu,
+        };
+        let info = DeviceInfo {
+            name,
+            driver: format!(
+                "{} {}",
+                text(v12.driver_name_as_c_str()),
+                text(v12.driver_info_as_c_str())
+            ),
+            kind,
+            vendor_id: properties.vendor_id,
+            limits: limits(&properties.limits, &memory, v11.subgroup_size),
+            spirv_version: if is_v13 { (1, 6) } else { (1, 5) },
+            capabilities: features.capabilities(&v11, &v12),
+        };
+        let max_push_descriptors = push.max_push_descriptors;
+        Some(Self {
+            handle,
+            info,
+            abilities,
+            features,
+            memory,
+            compute_family,
+            dma_family,
+            max_push_descriptors,
+            driver: v12.driver_id,
+        })
+    }
+}
+
+fn limits(
+    limits: &vk::PhysicalDeviceLimits,
+    memory: &vk::PhysicalDeviceMemoryProperties,
+    subgroup_size: u32,
+) -> Limits {
+    let own_heaps = memory
+        .memory_heaps_as_slice()
+        .iter()
+        .filter(|it| it.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
+    Limits {
+        memory_size: own_heaps.map(|heap| heap.size).max().unwrap_or(0),
+        max_storage_range: limits.max_storage_buffer_range.into(),
+        max_uniform_range: limits.max_uniform_buffer_range.into(),
+        storage_alignment: limits.min_storage_buffer_offset_alignment as u32,
+        uniform_alignment: limits.min_uniform_buffer_offset_alignment as u32,
+        max_storage_bindings: limits.max_per_stage_descriptor_storage_buffers.min(MAX_BINDINGS),
+        max_uniform_bindings: limits.max_per_stage_descriptor_uniform_buffers.min(MAX_BINDINGS),
+        max_push_size: limits.max_push_constants_size,
+        max_shared_memory: limits.max_compute_shared_memory_size,
+        max_workgroup_size: limits.max_compute_work_group_size,
+        max_workgroup_invocations: limits.max_compute_work_group_invocations,
+        subgroup_size,
+    }
+}

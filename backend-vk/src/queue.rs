@@ -1,0 +1,97 @@
+//! A timeline semaphore, on a hardware queue that others may share.
+
+use crate::batch::Batch;
+use crate::device::{Context, SharedQueue};
+use crate::failed;
+use ash::vk;
+use gpuproxy_core::{Result, ensure, hal};
+use smallvec::SmallVec;
+use std::any::Any;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) struct Queue {
+    raw: SharedQueue,
+    family: u32,
+    timeline: vk::Semaphore,
+    context: Arc<Context>,
+}
+
+impl Queue {
+    pub fn new(context: Arc<Context>, raw: SharedQueue, family: u32) -> Result<Self> {
+        let mut kind =
+            vk::SemaphoreTypeCreateInfo::default().semaphore_type(vk::SemaphoreType::TIMELINE);
+        // SAFETY: every Vulkan 1.2 device has timeline semaphores, and they are enabled.
+        let timeline = unsafe {
+            context
+                .raw
+                .create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None)
+        };
+        Ok(Self { raw, family, timeline: timeline.map_err(failed("vkCreateSemaphore"))?, context })
+    }
+}
+
+impl hal::Queue for Queue {
+    fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
+        Ok(Box::new(Batch::new(self.context.clone(), self.family)?))
+    }
+
+    unsafe fn submit(
+        &self,
+        batch: &mut dyn hal::Batch,
+        number: u64,
+        waits: &[(&dyn hal::Queue, u64)],
+    ) -> Result<()> {
+        let batch: &mut Batch =
+            (batch as &mut dyn Any).downcast_mut().expect("a batch of this queue");
+        let (commands, signals, numbers) = ([batch.end()?], [self.timeline], [number]);
+        let timelines: SmallVec<[_; 8]> =
+            waits.iter().map(|&(queue, _)| hal::downcast::<Self>(queue).timeline).collect();
+        let awaited: SmallVec<[_; 8]> = waits.iter().map(|&(_, number)| number).collect();
+        let stages =
+            SmallVec::<[_; 8]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, waits.len());
+        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
+            .wait_semaphore_values(&awaited)
+            .signal_semaphore_values(&numbers);
+        let info = vk::SubmitInfo::default()
+            .wait_semaphores(&timelines)
+            .wait_dst_stage_mask(&stages)
+            .command_buffers(&commands)
+            .signal_semaphores(&signals)
+            .push_next(&mut values);
+        // SAFETY: the queue is locked, the numbers rise, and all that is waited for has been submitted.
+        unsafe { self.context.raw.queue_submit(*self.raw.lock(), &[info], vk::Fence::null()) }
+            .map_err(failed("vkQueueSubmit"))
+    }
+
+    fn reached(&self) -> Result<u64> {
+        // SAFETY: the semaphore is live.
+        let number = unsafe { self.context.raw.get_semaphore_counter_value(self.timeline) };
+        let number = number.map_err(failed("vkGetSemaphoreCounterValue"))?;
+        // No batch has this number. A driver may release every waiter with it after a fault.
+        ensure!(number != u64::MAX, DeviceLost, "the driver abandoned its work");
+        Ok(number)
+    }
+
+    fn sleep_until(&self, number: u64, timeout: Duration) -> Result<()> {
+        let (timelines, numbers) = ([self.timeline], [number]);
+        let info = vk::SemaphoreWaitInfo::default().semaphores(&timelines).values(&numbers);
+        // SAFETY: the semaphore is live.
+        match unsafe { self.context.raw.wait_semaphores(&info, timeout.as_nanos() as u64) } {
+            Err(vk::Result::TIMEOUT) => Ok(()),
+            result => result.map_err(failed("vkWaitSemaphores")),
+        }
+    }
+
+    fn drain(&self) {
+        // SAFETY: the queue is locked.
+        _ = unsafe { self.context.raw.queue_wait_idle(*self.raw.lock()) };
+    }
+}
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        // SAFETY: the engine drains every queue before it drops any.
+        unsafe { self.context.raw.destroy_semaphore(self.timeline, None) };
+    }
+}

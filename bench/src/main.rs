@@ -1,0 +1,72 @@
+//! Prints a table of gpuproxy beside whichever of its peers are present.
+
+mod kernels;
+mod launches;
+mod peer;
+mod peers;
+mod report;
+mod row;
+mod transfers;
+
+use anyhow::Result;
+use clap::Parser;
+use peer::Peer;
+use report::{Column, Report};
+use row::Scale;
+use std::path::PathBuf;
+
+#[derive(Parser)]
+#[command(about)]
+struct Options {
+    /// Only the rows whose names contain one of these.
+    rows: Vec<String>,
+    /// gpuproxy's devices, a column each.
+    #[arg(long, value_delimiter = ',', default_value = "vulkan")]
+    devices: Vec<String>,
+    /// wgpu-native 29's library, which the PyPI wheel `wgpu` has.
+    #[arg(long, env = "WGPU_NATIVE_LIBRARY", default_value = "libwgpu_native.so")]
+    wgpu: PathBuf,
+    /// Time gpuproxy alone.
+    #[arg(long)]
+    no_peers: bool,
+    /// Shrink every size and count, to try the benchmark itself out. The figures mean nothing.
+    #[arg(long)]
+    smoke: bool,
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse();
+    let mut contestants: Vec<(Column, Box<dyn Peer>)> = Vec::new();
+    for selector in &options.devices {
+        let name = format!("gpuproxy {selector}");
+        contestants.push((Column { name, ours: true }, Box::new(peers::Gpuproxy::open(selector)?)));
+    }
+    if !options.no_peers {
+        for (name, peer) in [
+            (peers::CUDA, peers::Cuda::open()),
+            (peers::OPENCL, peers::OpenCl::open()),
+            (peers::WGPU, peers::Wgpu::open(&options.wgpu)),
+        ] {
+            match peer {
+                Ok(peer) => contestants.push((Column { name: name.into(), ours: false }, peer)),
+                Err(why) => eprintln!("{name} is left out: {why:#}"),
+            }
+        }
+    }
+    let (columns, mut peers): (Vec<_>, Vec<_>) = contestants.into_iter().unzip();
+    columns
+        .iter()
+        .zip(&peers)
+        .for_each(|(column, peer)| println!("- {}: {}", column.name, peer.device()));
+
+    let (report, scale) = (Report::start(columns), Scale { smoke: options.smoke });
+    let rows = transfers::rows(scale).into_iter().chain(launches::rows(scale));
+    for row in rows.filter(|row| {
+        options.rows.is_empty() || options.rows.iter().any(|part| row.name.contains(part))
+    }) {
+        let figures: Result<Vec<_>> =
+            peers.iter_mut().map(|peer| row.measure(&mut **peer)).collect();
+        report.print(&row, &figures?);
+    }
+    Ok(())
+}

@@ -1,0 +1,64 @@
+//! What the benchmark asks of gpuproxy and of each peer.
+
+use crate::kernels::KernelSource;
+use anyhow::Result;
+
+/// A peer's own pointer or handle.
+#[derive(Clone, Copy)]
+pub struct Buffer(pub usize);
+
+/// The index of a launch that has been prepared.
+#[derive(Clone, Copy)]
+pub struct Prepared(pub usize);
+
+#[derive(Debug, thiserror::Error)]
+#[error("the peer has no such operation")]
+pub struct Unsupported;
+
+/// Commands run in order. Each peer uses its fastest documented way to do each one.
+pub trait Peer {
+    fn device(&self) -> String;
+    fn create(&mut self, size: usize) -> Result<Buffer>;
+    fn release(&mut self, buffer: Buffer) -> Result<()>;
+
+    /// Creates a buffer and releases it, from a pool if the peer has a separate call for that.
+    fn churn_pooled(&mut self, size: usize) -> Result<()> {
+        let buffer = self.create(size)?;
+        self.release(buffer)
+    }
+
+    /// Pinned host memory, which lasts until the process ends.
+    fn pinned(&mut self, _size: usize) -> Result<&'static mut [u8]> {
+        Err(Unsupported.into())
+    }
+
+    /// `src` stays unchanged until the next `finish` or `read`.
+    fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()>;
+    fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()>;
+    fn copy(
+        &mut self,
+        dst: Buffer,
+        dst_offset: usize,
+        src: Buffer,
+        src_offset: usize,
+        size: usize,
+    ) -> Result<()>;
+    fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()>;
+
+    /// Builds the kernel once, and prepares a launch of it for each list of buffers.
+    fn prepare(
+        &mut self,
+        kernel: &KernelSource,
+        groups: [u32; 2],
+        arguments: &[Vec<Buffer>],
+    ) -> Result<Vec<Prepared>>;
+    fn launch(&mut self, launches: &[Prepared]) -> Result<()>;
+    fn finish(&mut self) -> Result<()>;
+}
+
+/// Adds `new` to a peer's prepared launches, and numbers them.
+pub fn enlist<T>(list: &mut Vec<T>, new: impl Iterator<Item = T>) -> Vec<Prepared> {
+    let first = list.len();
+    list.extend(new);
+    (first..list.len()).map(Prepared).collect()
+}

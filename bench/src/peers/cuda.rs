@@ -1,0 +1,169 @@
+//! CUDA's driver API, with asynchronous calls on one non-blocking stream.
+
+use crate::kernels::KernelSource;
+use crate::peer::{Buffer, Peer, Prepared, Unsupported, enlist};
+use anyhow::{Result, ensure};
+use cudarc::driver::result as cu;
+use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUstream};
+use cudarc::nvrtc;
+use std::ffi::{CString, c_void};
+
+const PRELUDE: &str = r#"
+    typedef unsigned int uint;
+    #define KERNEL extern "C" __global__
+    #define GLOBAL
+    #define SHARED __shared__
+    #define AXIS(vector, axis) (axis == 0 ? vector.x : vector.y)
+    #define LOCAL_ID(axis) AXIS(threadIdx, axis)
+    #define GROUP_ID(axis) AXIS(blockIdx, axis)
+    #define GLOBAL_ID(axis) (GROUP_ID(axis) * AXIS(blockDim, axis) + LOCAL_ID(axis))
+    #define BARRIER() __syncthreads()
+    #define ATOMIC_ADD atomicAdd
+"#;
+
+struct Launch {
+    function: CUfunction,
+    grid: (u32, u32, u32),
+    block: (u32, u32, u32),
+    /// What `parameters` point to.
+    _buffers: Vec<Buffer>,
+    parameters: Vec<*mut c_void>,
+}
+
+pub struct Cuda {
+    device: sys::CUdevice,
+    stream: CUstream,
+    prepared: Vec<Launch>,
+}
+
+impl Cuda {
+    pub fn open() -> Result<Box<dyn Peer>> {
+        ensure!(
+            unsafe { sys::is_culib_present() && nvrtc::sys::is_culib_present() },
+            "libcuda or libnvrtc is missing"
+        );
+        cu::init()?;
+        let device = cu::device::get(0)?;
+        unsafe {
+            cu::ctx::set_current(cu::primary_ctx::retain(device)?)?;
+            // By default the pool gives its memory back at every synchronization.
+            let (mut pool, mut keep_all) = (std::ptr::null_mut(), u64::MAX);
+            sys::cuDeviceGetDefaultMemPool(&mut pool, device).result()?;
+            let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
+            sys::cuMemPoolSetAttribute(pool, threshold, (&raw mut keep_all).cast()).result()?;
+        }
+        Ok(Box::new(Self {
+            device,
+            stream: cu::stream::create(cu::stream::StreamKind::NonBlocking)?,
+            prepared: Vec::new(),
+        }))
+    }
+}
+
+fn address(buffer: Buffer, offset: usize) -> u64 {
+    (buffer.0 + offset) as u64
+}
+
+impl Peer for Cuda {
+    fn device(&self) -> String {
+        cu::device::get_name(self.device).unwrap_or_default()
+    }
+
+    fn create(&mut self, size: usize) -> Result<Buffer> {
+        Ok(Buffer(unsafe { cu::malloc_sync(size) }? as usize))
+    }
+
+    fn release(&mut self, buffer: Buffer) -> Result<()> {
+        Ok(unsafe { cu::free_sync(address(buffer, 0)) }?)
+    }
+
+    fn churn_pooled(&mut self, size: usize) -> Result<()> {
+        Ok(unsafe { cu::free_async(cu::malloc_async(self.stream, size)?, self.stream) }?)
+    }
+
+    fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
+        Ok(unsafe { std::slice::from_raw_parts_mut(cu::malloc_host(size, 0)?.cast(), size) })
+    }
+
+    fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        Ok(unsafe { cu::memcpy_htod_async(address(buffer, offset), src, self.stream) }?)
+    }
+
+    fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        unsafe { cu::memcpy_dtoh_async(dst, address(buffer, offset), self.stream) }?;
+        self.finish()
+    }
+
+    fn copy(
+        &mut self,
+        dst: Buffer,
+        dst_offset: usize,
+        src: Buffer,
+        src_offset: usize,
+        size: usize,
+    ) -> Result<()> {
+        Ok(unsafe {
+            cu::memcpy_dtod_async(
+                address(dst, dst_offset),
+                address(src, src_offset),
+                size,
+                self.stream,
+            )
+        }?)
+    }
+
+    fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()> {
+        let &[byte] = pattern else { return Err(Unsupported.into()) };
+        Ok(unsafe { cu::memset_d8_async(address(buffer, 0), byte, size, self.stream) }?)
+    }
+
+    fn prepare(
+        &mut self,
+        kernel: &KernelSource,
+        [x, y]: [u32; 2],
+        arguments: &[Vec<Buffer>],
+    ) -> Result<Vec<Prepared>> {
+        let major = unsafe {
+            cu::device::get_attribute(
+                self.device,
+                CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+            )
+        }?;
+        let minor = unsafe {
+            cu::device::get_attribute(
+                self.device,
+                CUdevice_attribute::CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+            )
+        }?;
+        let options = nvrtc::CompileOptions {
+            options: vec![format!("-arch=compute_{major}{minor}")],
+            ..Default::default()
+        };
+        let ptx = CString::new(
+            nvrtc::compile_ptx_with_opts(format!("{PRELUDE}{}", kernel.native), options)?.to_src(),
+        )?;
+        let function = unsafe {
+            cu::module::get_function(
+                cu::module::load_data(ptx.as_ptr().cast())?,
+                CString::new(kernel.name)?,
+            )
+        }?;
+        let block = (kernel.workgroup_size[0], kernel.workgroup_size[1], 1);
+        let launches = arguments.iter().cloned().map(|mut buffers| {
+            let parameters = buffers.iter_mut().map(|buffer| (&raw mut buffer.0).cast()).collect();
+            Launch { function, grid: (x, y, 1), block, _buffers: buffers, parameters }
+        });
+        Ok(enlist(&mut self.prepared, launches))
+    }
+
+    fn launch(&mut self, launches: &[Prepared]) -> Result<()> {
+        launches.iter().try_for_each(|launch| {
+            let Launch { function, grid, block, parameters, .. } = &mut self.prepared[launch.0];
+            Ok(unsafe { cu::launch_kernel(*function, *grid, *block, 0, self.stream, parameters) }?)
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        Ok(unsafe { cu::stream::synchronize(self.stream) }?)
+    }
+}

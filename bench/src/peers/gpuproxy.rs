@@ -1,0 +1,158 @@
+//! gpuproxy, through its C ABI, with default settings.
+
+use crate::kernels::{KernelSource, Portable};
+use crate::peer::{Buffer, Peer, Prepared, enlist};
+use anyhow::{Result, ensure};
+use gpuproxy::c::*;
+use std::ffi::{CStr, CString};
+use std::ptr::{null, null_mut};
+
+pub struct Gpuproxy {
+    device: *mut gp_device,
+    queue: *mut gp_queue,
+    prepared: Vec<(*mut gp_kernel, [u32; 2], Vec<gp_arg>)>,
+}
+
+fn check(status: gp_status) -> Result<()> {
+    ensure!(status == GP_OK, "{}", unsafe { CStr::from_ptr(gp_last_error()) }.to_string_lossy());
+    Ok(())
+}
+
+fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Result<*mut T> {
+    let mut out = null_mut();
+    check(create(&mut out)).map(|()| out)
+}
+
+impl Gpuproxy {
+    pub fn open(selector: &str) -> Result<Self> {
+        let selector = CString::new(selector)?;
+        let device = made(|out| unsafe { gp_device_open(selector.as_ptr(), out) })?;
+        Ok(Self {
+            device,
+            queue: made(|out| unsafe { gp_queue_create(device, null(), out) })?,
+            prepared: Vec::new(),
+        })
+    }
+}
+
+impl Peer for Gpuproxy {
+    fn device(&self) -> String {
+        let mut info: gp_device_info = unsafe { std::mem::zeroed() };
+        unsafe { gp_device_get_info(self.device, &mut info) };
+        [info.name, info.driver]
+            .map(|text| unsafe { CStr::from_ptr(text.as_ptr()) }.to_string_lossy().into_owned())
+            .join(", ")
+    }
+
+    fn create(&mut self, size: usize) -> Result<Buffer> {
+        Ok(Buffer(
+            made(|out| unsafe { gp_buffer_create(self.device, size as u64, null(), out) })?.addr(),
+        ))
+    }
+
+    fn release(&mut self, buffer: Buffer) -> Result<()> {
+        gp_release(buffer.0 as _);
+        Ok(())
+    }
+
+    fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
+        let desc = gp_buffer_desc {
+            struct_size: 0,
+            placement: GP_MEMORY_HOST,
+            data: null(),
+            label: null(),
+        };
+        let buffer = made(|out| unsafe { gp_buffer_create(self.device, size as u64, &desc, out) })?;
+        let address = made(|out| unsafe { gp_buffer_host_pointer(buffer, out) })?;
+        Ok(unsafe { std::slice::from_raw_parts_mut(address.cast(), size) })
+    }
+
+    fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        check(unsafe {
+            gp_write(
+                self.queue,
+                buffer.0 as _,
+                offset as u64,
+                src.as_ptr().cast(),
+                src.len() as u64,
+            )
+        })
+    }
+
+    fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        check(unsafe {
+            gp_read(
+                self.queue,
+                buffer.0 as _,
+                offset as u64,
+                dst.as_mut_ptr().cast(),
+                dst.len() as u64,
+            )
+        })
+    }
+
+    fn copy(
+        &mut self,
+        dst: Buffer,
+        dst_offset: usize,
+        src: Buffer,
+        src_offset: usize,
+        size: usize,
+    ) -> Result<()> {
+        check(gp_copy(
+            self.queue,
+            dst.0 as _,
+            dst_offset as u64,
+            src.0 as _,
+            src_offset as u64,
+            size as u64,
+        ))
+    }
+
+    fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()> {
+        check(unsafe {
+            gp_fill(
+                self.queue,
+                buffer.0 as _,
+                0,
+                size as u64,
+                pattern.as_ptr().cast(),
+                pattern.len(),
+            )
+        })
+    }
+
+    fn prepare(
+        &mut self,
+        kernel: &KernelSource,
+        groups: [u32; 2],
+        arguments: &[Vec<Buffer>],
+    ) -> Result<Vec<Prepared>> {
+        let (format, code) = match kernel.portable {
+            Portable::Wgsl(text) => (GP_FORMAT_WGSL, text.as_bytes()),
+        };
+        let desc = gp_module_desc { format, ..unsafe { std::mem::zeroed() } };
+        let module = made(|out| unsafe {
+            gp_module_create(self.device, code.as_ptr().cast(), code.len(), &desc, out)
+        })?;
+        let kernel = made(|out| unsafe { gp_kernel_create(module, null(), null(), out) })?;
+        let args = |buffers: &[Buffer]| {
+            (0..).zip(buffers).map(|(slot, buffer)| gp_arg_buffer(slot, buffer.0 as _)).collect()
+        };
+        Ok(enlist(
+            &mut self.prepared,
+            arguments.iter().map(|buffers| (kernel, groups, args(buffers))),
+        ))
+    }
+
+    fn launch(&mut self, launches: &[Prepared]) -> Result<()> {
+        launches.iter().try_for_each(|launch| {
+            let (kernel, [x, y], args) = &self.prepared[launch.0];
+            check(unsafe { gp_launch(self.queue, *kernel, *x, *y, 1, args.as_ptr(), args.len()) })
+        })
+    }
+
+    fn finish(&mut self) -> Result<()> {
+        check(gp_queue_finish(self.queue))
+    }
+}

@@ -1,0 +1,59 @@
+//! The table, in Markdown.
+
+use crate::row::{Amount, Row};
+use std::time::Duration;
+
+pub struct Column {
+    pub name: String,
+    pub ours: bool,
+}
+
+pub struct Report {
+    columns: Vec<Column>,
+}
+
+/// To three significant digits, or all of a whole number's.
+fn rounded(value: f64) -> String {
+    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize)
+}
+
+impl Report {
+    pub fn start(columns: Vec<Column>) -> Self {
+        let names: Vec<_> = columns.iter().map(|column| column.name.as_str()).collect();
+        println!(
+            "\n| Work | {} | Ratio |\n|---|{}---|",
+            names.join(" | "),
+            "--:|".repeat(names.len())
+        );
+        Self { columns }
+    }
+
+    pub fn print(&self, row: &Row, times: &[Option<Duration>]) {
+        let (unit, figure): (_, &dyn Fn(f64) -> f64) = match row.amount {
+            Amount::Bytes(bytes) => ("GB/s", &move |seconds| bytes as f64 / seconds / 1e9),
+            Amount::Operations(count) => ("us", &move |seconds| seconds * 1e6 / count as f64),
+        };
+        let cell = |time: &Option<Duration>| {
+            time.map_or(String::new(), |time| rounded(figure(time.as_secs_f64())))
+        };
+        let cells: Vec<_> = times.iter().map(cell).collect();
+
+        let timed =
+            || self.columns.iter().zip(times).filter_map(|(column, time)| Some((column, (*time)?)));
+        let peers = || timed().filter(|(column, _)| !column.ours);
+        let named = peers().find(|(column, _)| Some(column.name.as_str()) == row.against);
+        let ratios = named.or(peers().min_by_key(|&(_, time)| time)).map(|(peer, theirs)| {
+            let ours = timed().filter(|(column, _)| column.ours);
+            let each: Vec<_> = ours
+                .map(|(_, ours)| format!("{}x", rounded(theirs.div_duration_f64(ours))))
+                .collect();
+            format!("{} {}", each.join(", "), peer.name)
+        });
+        println!(
+            "| {}, {unit} | {} | {} |",
+            row.name,
+            cells.join(" | "),
+            ratios.unwrap_or_default()
+        );
+    }
+}

@@ -1,0 +1,118 @@
+//! A row of the table, and how it is timed.
+
+use crate::peer::{Buffer, Peer, Unsupported};
+use anyhow::{Context, Result};
+use std::time::{Duration, Instant};
+
+const WARM_UPS: usize = 3;
+const MIN_RUNS: usize = 9;
+const MIN_TIME: Duration = Duration::from_millis(200);
+
+#[derive(Clone, Copy)]
+pub struct Scale {
+    pub smoke: bool,
+}
+
+impl Scale {
+    pub fn bytes(self, size: usize) -> usize {
+        if self.smoke { size.min(1 << 20) } else { size }
+    }
+
+    pub fn count(self, count: usize) -> usize {
+        if self.smoke { count.min(100) } else { count }
+    }
+}
+
+/// What one timed run does.
+#[derive(Clone, Copy)]
+pub enum Amount {
+    Bytes(usize),
+    Operations(usize),
+}
+
+/// Returns the median time of one run, having checked what the runs did.
+type Work = Box<dyn Fn(&mut Trial) -> Result<Duration>>;
+
+pub struct Row {
+    pub name: String,
+    pub amount: Amount,
+    /// The peer that the ratio is to, if not the best.
+    pub against: Option<&'static str>,
+    work: Work,
+}
+
+impl Row {
+    pub fn new(
+        name: impl Into<String>,
+        amount: Amount,
+        work: impl Fn(&mut Trial) -> Result<Duration> + 'static,
+    ) -> Self {
+        Self { name: name.into(), amount, against: None, work: Box::new(work) }
+    }
+
+    pub fn against(self, peer: &'static str) -> Self {
+        Self { against: Some(peer), ..self }
+    }
+
+    /// `None` where the peer cannot do it.
+    pub fn measure(&self, peer: &mut dyn Peer) -> Result<Option<Duration>> {
+        let mut trial = Trial { peer, buffers: Vec::new() };
+        let time = (self.work)(&mut trial);
+        trial.peer.finish()?;
+        trial.buffers.iter().try_for_each(|&buffer| trial.peer.release(buffer))?;
+        match time {
+            Err(error) if error.is::<Unsupported>() => Ok(None),
+            time => {
+                time.map(Some).with_context(|| format!("{} on {}", self.name, trial.peer.device()))
+            }
+        }
+    }
+}
+
+/// One peer's go at one row.
+pub struct Trial<'a> {
+    pub peer: &'a mut dyn Peer,
+    buffers: Vec<Buffer>,
+}
+
+impl Trial<'_> {
+    /// A buffer with these contents, released when the trial ends.
+    pub fn buffer(&mut self, contents: &[u8]) -> Result<Buffer> {
+        let buffer = self.peer.create(contents.len())?;
+        self.buffers.push(buffer);
+        self.peer.write(buffer, 0, contents)?;
+        self.peer.finish()?;
+        Ok(buffer)
+    }
+
+    pub fn contents(&mut self, buffer: Buffer, size: usize) -> Result<Vec<u8>> {
+        let mut contents = vec![0; size];
+        self.peer.read(buffer, 0, &mut contents)?;
+        Ok(contents)
+    }
+
+    /// The median wall time of `run` and the wait for it, and how often it was run.
+    pub fn time(
+        &mut self,
+        mut run: impl FnMut(&mut dyn Peer) -> Result<()>,
+    ) -> Result<(Duration, usize)> {
+        let mut times = Vec::new();
+        let mut timed = Duration::ZERO;
+        while times.len() < WARM_UPS + MIN_RUNS || timed < MIN_TIME {
+            let start = Instant::now();
+            run(self.peer)?;
+            self.peer.finish()?;
+            times.push(start.elapsed());
+            timed += times.get(WARM_UPS..).and_then(<[_]>::last).copied().unwrap_or_default();
+        }
+        let runs = times.len();
+        let times = &mut times[WARM_UPS..];
+        Ok((*times.select_nth_unstable(times.len() / 2).1, runs))
+    }
+}
+
+pub fn random_bytes(size: usize, seed: u64) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    fastrand::Rng::with_seed(seed).fill(&mut bytes);
+    bytes
+}

@@ -1,0 +1,108 @@
+//! The rows that move, fill and allocate memory.
+
+use crate::peers::CUDA;
+use crate::row::{Amount, Row, Scale, random_bytes};
+use anyhow::ensure;
+
+const MIB: usize = 1 << 20;
+
+pub fn rows(scale: Scale) -> Vec<Row> {
+    let mut rows = Vec::new();
+    for (mib, pinned) in [(256, false), (16, false), (1, false), (256, true)] {
+        let name = format!("{mib} MiB{}", if pinned { " pinned" } else { "" });
+        rows.push(write(format!("write {name}"), scale.bytes(mib * MIB), pinned));
+        rows.push(read(format!("read {name}"), scale.bytes(mib * MIB), pinned));
+    }
+    let gib = scale.bytes(1024 * MIB);
+    rows.push(scattered_writes(scale));
+    rows.push(copy("device copy 1 GiB", gib, 0, 0));
+    rows.push(copy("device copy 1 GiB, offsets 1 and 3", gib, 1, 3));
+    rows.extend([1, 16, 128].map(|pattern_size| fill(gib, pattern_size)));
+    let count = scale.count(200);
+    rows.push(
+        Row::new("create and release 1 MiB", Amount::Operations(count), move |trial| {
+            Ok(trial
+                .time(|peer| {
+                    (0..count)
+                        .try_for_each(|_| peer.create(MIB).and_then(|buffer| peer.release(buffer)))
+                })?
+                .0)
+        })
+        .against(CUDA),
+    );
+    rows.push(
+        Row::new(
+            "create and release 1 MiB, CUDA by cudaMallocAsync",
+            Amount::Operations(count),
+            move |trial| {
+                Ok(trial.time(|peer| (0..count).try_for_each(|_| peer.churn_pooled(MIB)))?.0)
+            },
+        )
+        .against(CUDA),
+    );
+    rows
+}
+
+fn write(name: String, size: usize, pinned: bool) -> Row {
+    Row::new(name, Amount::Bytes(size), move |trial| {
+        let mut ordinary = random_bytes(size, 1);
+        let source = if pinned { trial.peer.pinned(size)? } else { &mut ordinary[..] };
+        source.copy_from_slice(&random_bytes(size, 2));
+        let buffer = trial.buffer(&vec![0; size])?;
+        let (time, _) = trial.time(|peer| peer.write(buffer, 0, source))?;
+        ensure!(trial.contents(buffer, size)? == source, "wrong bytes were written");
+        Ok(time)
+    })
+}
+
+fn read(name: String, size: usize, pinned: bool) -> Row {
+    Row::new(name, Amount::Bytes(size), move |trial| {
+        let (expected, mut ordinary) = (random_bytes(size, 3), random_bytes(size, 4));
+        let destination = if pinned { trial.peer.pinned(size)? } else { &mut ordinary[..] };
+        let buffer = trial.buffer(&expected)?;
+        let (time, _) = trial.time(|peer| peer.read(buffer, 0, destination))?;
+        ensure!(destination == expected, "wrong bytes were read");
+        Ok(time)
+    })
+}
+
+fn scattered_writes(scale: Scale) -> Row {
+    const PIECE: usize = 256;
+    let (count, size) = (scale.count(10_000), scale.bytes(64 * MIB));
+    Row::new("256 B scattered writes", Amount::Operations(count), move |trial| {
+        let mut random = fastrand::Rng::with_seed(5);
+        let offsets: Vec<_> = (0..count).map(|_| random.usize(..size / PIECE) * PIECE).collect();
+        let (source, mut expected) = (random_bytes(count * PIECE, 6), vec![0; size]);
+        let writes = || offsets.iter().zip(source.chunks(PIECE));
+        let buffer = trial.buffer(&expected)?;
+        let (time, _) = trial.time(|peer| {
+            writes().try_for_each(|(&offset, piece)| peer.write(buffer, offset, piece))
+        })?;
+        writes().for_each(|(&offset, piece)| expected[offset..][..PIECE].copy_from_slice(piece));
+        ensure!(trial.contents(buffer, size)? == expected, "wrong bytes were written");
+        Ok(time)
+    })
+}
+
+fn copy(name: &str, size: usize, src_offset: usize, dst_offset: usize) -> Row {
+    Row::new(name, Amount::Bytes(size), move |trial| {
+        let (source, mut expected) = (random_bytes(size + 16, 7), vec![0; size + 16]);
+        let (src, dst) = (trial.buffer(&source)?, trial.buffer(&expected)?);
+        let (time, _) = trial.time(|peer| peer.copy(dst, dst_offset, src, src_offset, size))?;
+        expected[dst_offset..][..size].copy_from_slice(&source[src_offset..][..size]);
+        ensure!(trial.contents(dst, size + 16)? == expected, "wrong bytes were copied");
+        Ok(time)
+    })
+}
+
+fn fill(size: usize, pattern_size: usize) -> Row {
+    Row::new(format!("fill 1 GiB, {pattern_size} B pattern"), Amount::Bytes(size), move |trial| {
+        let (pattern, buffer) = (random_bytes(pattern_size, 8), trial.buffer(&vec![0; size])?);
+        let (time, _) = trial.time(|peer| peer.fill(buffer, size, &pattern))?;
+        ensure!(
+            trial.contents(buffer, size)? == pattern.repeat(size / pattern_size),
+            "wrong bytes were filled in"
+        );
+        Ok(time)
+    })
+}

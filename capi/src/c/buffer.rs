@@ -1,0 +1,107 @@
+//! Making buffers, and asking about them.
+
+use super::convert::{Growable, Out, array, options, set_info, text};
+use super::handle::{create, gp_buffer, gp_device, live};
+use super::status::{gp_status, guard};
+use gpuproxy_core::{BufferDesc, Placement, error};
+use safer_ffi::derive_ReprC;
+use std::ffi::{c_char, c_void};
+
+/// The device's own memory: the fastest for kernels.
+pub const GP_MEMORY_DEVICE: u32 = 0;
+/// Pinned host memory. Transfers from and to its host pointer run at the link's full speed.
+pub const GP_MEMORY_HOST: u32 = 1;
+/// Device memory that the host can address, or host memory where there is none. Host reads may be very slow.
+pub const GP_MEMORY_SHARED: u32 = 2;
+
+#[derive_ReprC]
+#[repr(C)]
+pub struct gp_buffer_desc {
+    pub struct_size: u32,
+    /// A GP_MEMORY_*.
+    pub placement: u32,
+    /// The initial contents, as many bytes as the buffer has.
+    pub data: *const c_void,
+    /// Names the buffer in error messages.
+    pub label: *const c_char,
+}
+
+impl Growable for gp_buffer_desc {
+    const FIRST_SIZE: usize = 24;
+}
+
+#[derive_ReprC]
+#[repr(C)]
+pub struct gp_buffer_info {
+    pub struct_size: u32,
+    /// A GP_MEMORY_*.
+    pub placement: u32,
+    pub size: u64,
+}
+
+impl Growable for gp_buffer_info {
+    const FIRST_SIZE: usize = 16;
+}
+
+/// The buffer reads as zeros, unless it is given data. Its size may be zero.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_buffer_create(
+    device: *mut gp_device,
+    size: u64,
+    desc: *const gp_buffer_desc,
+    out: *mut *mut gp_buffer,
+) -> gp_status {
+    // SAFETY: the rule for pointers.
+    unsafe {
+        create(out, || {
+            let desc = options(desc)?;
+            let placement = match desc.placement {
+                GP_MEMORY_DEVICE => Placement::Device,
+                GP_MEMORY_HOST => Placement::Host,
+                GP_MEMORY_SHARED => Placement::Shared,
+                other => {
+                    return Err(error!(
+                        InvalidValue,
+                        "placement {other} is not a GP_MEMORY_* value"
+                    ));
+                }
+            };
+            let data = array(desc.data.cast(), if desc.data.is_null() { 0 } else { size }, "data")?;
+            live(device)?.create_buffer(
+                size,
+                &BufferDesc { placement, data, label: &text(desc.label).unwrap_or_default() },
+            )
+        })
+    }
+}
+
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_buffer_get_info(
+    buffer: *mut gp_buffer,
+    out: *mut gp_buffer_info,
+) -> gp_status {
+    guard(|| {
+        let buffer = live(buffer)?;
+        let placement = match buffer.placement() {
+            Placement::Device => GP_MEMORY_DEVICE,
+            Placement::Host => GP_MEMORY_HOST,
+            Placement::Shared => GP_MEMORY_SHARED,
+        };
+        // SAFETY: the rule for pointers.
+        unsafe { set_info(out, gp_buffer_info { struct_size: 0, placement, size: buffer.size() }) }
+    })
+}
+
+/// Where the host sees a host or shared buffer, until the buffer is released. The host and unfinished
+/// commands must not touch the same bytes, unless both only read.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_buffer_host_pointer(
+    buffer: *mut gp_buffer,
+    out: *mut *mut c_void,
+) -> gp_status {
+    guard(|| {
+        // SAFETY: the rule for pointers.
+        unsafe { Out::new(out) }?.set(live(buffer)?.host_address()?.as_ptr().cast());
+        Ok(())
+    })
+}

@@ -1,0 +1,109 @@
+//! Kernel arguments and launches.
+
+use super::convert::array;
+use super::handle::{Live, gp_buffer, gp_kernel, gp_queue, live};
+use super::status::{gp_status, guard};
+use gpuproxy_core::{Arg, ArgValue, Result, Slot, error};
+use safer_ffi::derive_ReprC;
+use smallvec::SmallVec;
+use std::ffi::c_void;
+
+/// The slot of the push-constant block.
+pub const GP_PUSH: u32 = u32::MAX;
+
+pub const GP_ARG_BUFFER: u32 = 1;
+pub const GP_ARG_RANGE: u32 = 2;
+pub const GP_ARG_BYTES: u32 = 3;
+
+/// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
+/// GP_SLOT(set, binding) or GP_PUSH. Order is free, except that an array of bindings takes its slot once
+/// for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
+/// the kernel does not use is ignored.
+#[derive_ReprC]
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct gp_arg {
+    pub slot: u32,
+    /// A GP_ARG_*.
+    pub kind: u32,
+    pub object: *const c_void,
+    pub offset: u64,
+    pub size: u64,
+}
+
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_buffer(slot: u32, buffer: *mut gp_buffer) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_BUFFER, object: buffer.cast(), offset: 0, size: 0 }
+}
+
+/// The offset is a multiple of the device's alignment for the binding; 256 suits every device.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_range(
+    slot: u32,
+    buffer: *mut gp_buffer,
+    offset: u64,
+    size: u64,
+) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_RANGE, object: buffer.cast(), offset, size }
+}
+
+/// Push constants, or a block that the kernel only reads. At most 256 KiB in one launch.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_bytes(slot: u32, data: *const c_void, size: u64) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_BYTES, object: data, offset: 0, size }
+}
+
+/// Runs a grid of workgroups, of any size; an empty one does nothing. The arguments are copied before the
+/// call returns. It waits only if the queue is thousands of commands ahead of the device.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_launch(
+    queue: *mut gp_queue,
+    kernel: *mut gp_kernel,
+    groups_x: u32,
+    groups_y: u32,
+    groups_z: u32,
+    args: *const gp_arg,
+    count: usize,
+) -> gp_status {
+    guard(|| {
+        let (queue, kernel) = (live(queue)?, live(kernel)?);
+        // SAFETY: the rule for pointers.
+        let given = unsafe { array(args, count as u64, "args") }?;
+        let interface = kernel.interface();
+        let (mut pins, mut args) =
+            (SmallVec::<[Live<gp_buffer>; 8]>::new(), SmallVec::<[Arg; 8]>::new());
+        for arg in given {
+            let slot = Slot(arg.slot);
+            // SAFETY: the rule for pointers, and `pins` outlives `args`.
+            match unsafe { value_of(arg, &mut pins) } {
+                Ok(value) => args.push(Arg { slot, value }),
+                Err(error) if interface.uses(slot) => return Err(error.context(slot)),
+                Err(_) => {}
+            }
+        }
+        queue.launch(&kernel, [groups_x, groups_y, groups_z], &args)
+    })
+}
+
+/// # Safety
+/// The rule for pointers; and the result is not used once `pins` is dropped.
+#[inline]
+unsafe fn value_of<'a>(
+    arg: &gp_arg,
+    pins: &mut SmallVec<[Live<gp_buffer>; 8]>,
+) -> Result<ArgValue<'a>> {
+    let (offset, size) = match arg.kind {
+        GP_ARG_BUFFER => (0, None),
+        GP_ARG_RANGE => (arg.offset, Some(arg.size)),
+        GP_ARG_BYTES => {
+            // SAFETY: the caller's promise.
+            return unsafe { array(arg.object.cast(), arg.size, "data") }.map(ArgValue::Bytes);
+        }
+        other => return Err(error!(InvalidValue, "kind {other} is not a GP_ARG_* value")),
+    };
+    let pin = live::<gp_buffer>(arg.object.cast())?;
+    // SAFETY: the buffer stays where it is, in the table, for as long as it is pinned.
+    let buffer = unsafe { &*std::ptr::from_ref(&*pin) };
+    pins.push(pin);
+    Ok(ArgValue::Range { buffer, offset, size })
+}

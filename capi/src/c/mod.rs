@@ -1,0 +1,29 @@
+//! The C ABI. Entry points only check, convert and call; their comments become the header's.
+//!
+//! For every function: a pointer is NULL or valid for the use that its name and comment describe.
+#![expect(non_camel_case_types, reason = "these are the C names")]
+#![expect(clippy::missing_safety_doc, reason = "the one rule above holds for all")]
+
+mod buffer;
+mod convert;
+mod device;
+mod event;
+mod handle;
+mod kernel;
+mod launch;
+mod module;
+mod queue;
+mod status;
+mod table;
+mod transfer;
+
+pub use buffer::*;
+pub use device::*;
+pub use event::*;
+pub use handle::*;
+pub use kernel::*;
+pub use launch::*;
+pub use module::*;
+pub use queue::*;
+pub use status::*;
+pub use transfer::*;

@@ -1,0 +1,163 @@
+//! Matches a caller's arguments to a kernel's interface.
+
+use crate::command::{Bound, Launch};
+use crate::{Buffer, Device, Kernel, Result, ensure, error};
+use gpuproxy_spirv::{Binding, BindingKind, Slot};
+use std::borrow::Cow;
+
+/// The most that one launch's bindings can be given as bytes.
+pub const MAX_INLINE_BYTES: usize = 256 << 10;
+
+#[derive(Clone, Copy)]
+pub enum ArgValue<'a> {
+    /// Without a size, up to the buffer's end.
+    Range { buffer: &'a Buffer, offset: u64, size: Option<u64> },
+    /// Push constants, or a block that the kernel only reads.
+    Bytes(&'a [u8]),
+}
+
+/// A value for a slot. An array of bindings takes its slot once for each element, in order.
+#[derive(Clone, Copy)]
+pub struct Arg<'a> {
+    pub slot: Slot,
+    pub value: ArgValue<'a>,
+}
+
+impl<'a> Arg<'a> {
+    pub fn buffer(slot: impl Into<Slot>, buffer: &'a Buffer) -> Self {
+        Self { slot: slot.into(), value: ArgValue::Range { buffer, offset: 0, size: None } }
+    }
+
+    pub fn range(slot: impl Into<Slot>, buffer: &'a Buffer, offset: u64, size: u64) -> Self {
+        Self { slot: slot.into(), value: ArgValue::Range { buffer, offset, size: Some(size) } }
+    }
+
+    pub fn bytes(slot: impl Into<Slot>, bytes: &'a [u8]) -> Self {
+        Self { slot: slot.into(), value: ArgValue::Bytes(bytes) }
+    }
+
+    pub fn push(constants: &'a impl bytemuck::NoUninit) -> Self {
+        Self::bytes(Slot::PUSH, bytemuck::bytes_of(constants))
+    }
+}
+
+impl<'a> Launch<'a> {
+    /// Fills in `bound` and `push`.
+    #[inline]
+    pub(crate) fn bind(
+        &mut self,
+        device: &Device,
+        kernel: &'a Kernel,
+        args: &[Arg<'a>],
+    ) -> Result<()> {
+        let mut inline_bytes = 0;
+        for (index, binding) in kernel.interface().bindings.iter().enumerate() {
+            let about = |error: crate::Error| match binding.name.as_str() {
+                "" => error.context(format_args!("{kernel}, {}", binding.slot)),
+                name => error.context(format_args!("{kernel}, {} ({name})", binding.slot)),
+            };
+            let before = self.bound.len();
+            for arg in args.iter().filter(|arg| arg.slot == binding.slot) {
+                if let ArgValue::Bytes(bytes) = arg.value {
+                    inline_bytes += bytes.len();
+                }
+                self.bound.push((index, element(device, binding, arg.value).map_err(about)?));
+            }
+            check_count(binding, self.bound.len() - before).map_err(about)?;
+        }
+        ensure!(
+            inline_bytes <= MAX_INLINE_BYTES,
+            Limit,
+            "{kernel} is given {inline_bytes} bytes by value; the limit is {MAX_INLINE_BYTES}, so use a buffer"
+        );
+        self.push = Cow::Borrowed(push_constants(kernel, args)?);
+        Ok(())
+    }
+}
+
+#[inline]
+fn check_count(binding: &Binding, given: usize) -> Result<()> {
+    ensure!(given > 0, MissingArgument, "no argument was given");
+    let needed = binding.count.map_or(given, |count| count as usize);
+    ensure!(given >= needed, MissingArgument, "only {given} of its {needed} elements were given");
+    ensure!(given == needed, InvalidValue, "{given} arguments were given, but it takes {needed}");
+    Ok(())
+}
+
+#[inline]
+fn element<'a>(device: &Device, binding: &Binding, value: ArgValue<'a>) -> Result<Bound<'a>> {
+    let limits = &device.info().limits;
+    let (alignment, max_size) = match binding.kind {
+        BindingKind::Storage => (limits.storage_alignment, limits.max_storage_range),
+        BindingKind::Uniform => (limits.uniform_alignment, limits.max_uniform_range),
+    };
+    let bound_size = |given: u64| {
+        let needed = binding.min_size;
+        ensure!(
+            given >= needed,
+            ArgumentSize,
+            "{given} bytes were given, but the block takes {needed}"
+        );
+        // A uniform block has a fixed size, so it can be the start of a buffer of any size.
+        let size = match binding.kind {
+            BindingKind::Uniform if needed > 0 => given.min(needed.next_multiple_of(16)),
+            _ => given,
+        };
+        ensure!(
+            size <= max_size,
+            Limit,
+            "{size} bytes are over the device's limit of {max_size} for one binding"
+        );
+        Ok(size)
+    };
+    match value {
+        ArgValue::Range { buffer, offset, size } => {
+            let mut region = buffer.region(
+                device,
+                offset,
+                size.unwrap_or(buffer.size().saturating_sub(offset)),
+            )?;
+            ensure!(
+                offset & u64::from(alignment - 1) == 0,
+                InvalidValue,
+                "offset {offset} is not a multiple of {alignment}, the device's alignment for bindings"
+            );
+            region.size = bound_size(region.size)?;
+            Ok(Bound::Region(region))
+        }
+        ArgValue::Bytes(bytes) => {
+            ensure!(
+                !binding.writes,
+                InvalidValue,
+                "the kernel writes to it, so it takes a buffer, not bytes"
+            );
+            Ok(Bound::Bytes(Cow::Borrowed(&bytes[..bound_size(bytes.len() as u64)? as usize])))
+        }
+    }
+}
+
+#[inline]
+fn push_constants<'a>(kernel: &Kernel, args: &[Arg<'a>]) -> Result<&'a [u8]> {
+    let block = kernel.interface().push;
+    let size = block.size;
+    if size == 0 {
+        return Ok(&[]);
+    }
+    let mut given = args.iter().filter(|arg| arg.slot == Slot::PUSH).map(|arg| arg.value);
+    match (given.next(), given.next()) {
+        (Some(ArgValue::Bytes(bytes)), None) => {
+            let length = bytes.len() as u64;
+            ensure!(
+                (size..=block.padded_size).contains(&length),
+                ArgumentSize,
+                "{kernel} takes {size} bytes of push constants, but {length} were given"
+            );
+            Ok(&bytes[..size as usize])
+        }
+        (None, _) => Err(error!(
+            MissingArgument,
+            "{kernel} takes {size} bytes of push constants, but none were given"
+        )),
+        _ => Err(error!(InvalidValue, "{kernel} takes its push constants once, as bytes")),
+    }
+}

@@ -1,0 +1,109 @@
+use crate::command::Region;
+use crate::executor::Resource;
+use crate::fork::ParentOwned;
+use crate::{Device, QueueDesc, Result, ensure};
+use std::borrow::Cow;
+use std::fmt;
+use std::ptr::NonNull;
+use std::sync::Arc;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Placement {
+    /// The fastest for kernels.
+    #[default]
+    Device,
+    /// Pinned host memory, which the device reaches over its link.
+    Host,
+    /// Device memory that the host can address, or host memory where there is none. The host's reads may
+    /// be very slow.
+    Shared,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BufferDesc<'a> {
+    pub placement: Placement,
+    /// The first bytes of the buffer; the rest are zeros.
+    pub data: &'a [u8],
+    /// Names the buffer in errors.
+    pub label: &'a str,
+}
+
+#[derive(Clone)]
+pub struct Buffer(Arc<Inner>);
+
+struct Inner {
+    resource: ParentOwned<Resource>,
+    size: u64,
+    placement: Placement,
+    label: Box<str>,
+    device: Device,
+}
+
+impl Device {
+    /// A buffer that reads as zeros.
+    pub fn create_buffer(&self, size: u64, desc: &BufferDesc) -> Result<Buffer> {
+        let given = desc.data.len() as u64;
+        ensure!(
+            given <= size,
+            OutOfRange,
+            "{given} bytes of initial data do not fit a buffer of {size}"
+        );
+        let resource = self.executor()?.clone().create_buffer(size, desc.placement)?.into();
+        let (placement, label) = (desc.placement, desc.label.into());
+        let buffer =
+            Buffer(Arc::new(Inner { resource, size, placement, label, device: self.clone() }));
+        if given > 0 {
+            self.create_queue(&QueueDesc::default())?.write(&buffer, 0, desc.data)?;
+        }
+        Ok(buffer)
+    }
+}
+
+impl Buffer {
+    #[inline]
+    pub fn size(&self) -> u64 {
+        self.0.size
+    }
+
+    pub fn placement(&self) -> Placement {
+        self.0.placement
+    }
+
+    /// Where the host sees a host or shared buffer, for as long as the buffer lives. The host and
+    /// unfinished commands must not touch the same bytes unless both only read.
+    pub fn host_address(&self) -> Result<NonNull<u8>> {
+        ensure!(
+            self.placement() != Placement::Device,
+            InvalidValue,
+            "{self} is in device memory and has no host address; create it in host or shared memory"
+        );
+        self.0.device.executor()?.host_address(&self.0.resource)
+    }
+
+    /// The executor's own state for this buffer.
+    #[inline]
+    pub fn resource(&self) -> &Resource {
+        &self.0.resource
+    }
+
+    /// A range of this buffer, for a command on `device`.
+    #[inline]
+    pub(crate) fn region(&self, device: &Device, offset: u64, size: u64) -> Result<Region<'_>> {
+        device.check_owns(&self.0.device, self)?;
+        ensure!(
+            offset <= self.size() && size <= self.size() - offset,
+            OutOfRange,
+            "{size} bytes at offset {offset} run past the end of {self}"
+        );
+        Ok(Region { buffer: Cow::Borrowed(self), offset, size })
+    }
+}
+
+impl fmt::Display for Buffer {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        match &*self.0.label {
+            "" => write!(out, "a buffer of {} bytes", self.size()),
+            label => write!(out, "buffer {label:?} of {} bytes", self.size()),
+        }
+    }
+}

@@ -1,0 +1,148 @@
+//! Commands as plain values. Only validation makes them, so an executor can trust them.
+//!
+//! A command borrows from its caller while it goes straight through, and is made to own everything
+//! only if it has to wait.
+
+use crate::{Buffer, Kernel, Result, error};
+use smallvec::SmallVec;
+use std::borrow::Cow;
+
+/// A range inside a buffer.
+#[derive(Clone)]
+pub struct Region<'a> {
+    pub buffer: Cow<'a, Buffer>,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// Host memory that the caller lends until the command is complete.
+#[derive(Clone, Copy)]
+pub struct Loan {
+    address: *mut u8,
+}
+
+// SAFETY: whoever made the loan promised the memory to whichever thread runs the command.
+unsafe impl Send for Loan {}
+
+impl Loan {
+    /// # Safety
+    /// The memory is valid for the command's size, and untouched by others, until it is complete.
+    pub(crate) unsafe fn new(address: *mut u8) -> Self {
+        Self { address }
+    }
+
+    pub fn address(self) -> *mut u8 {
+        self.address
+    }
+}
+
+pub enum Payload<'a> {
+    /// The bytes as they were when the command was made.
+    Bytes(Cow<'a, [u8]>),
+    /// The bytes as they are when the command's turn comes.
+    Loan(Loan),
+}
+
+/// What one element of a kernel's binding gets.
+pub enum Bound<'a> {
+    Region(Region<'a>),
+    Bytes(Cow<'a, [u8]>),
+}
+
+pub struct Launch<'a> {
+    pub kernel: Cow<'a, Kernel>,
+    /// None is zero.
+    pub groups: [u32; 3],
+    /// In the order of the kernel's bindings, each with the index of its binding.
+    pub bound: SmallVec<[(usize, Bound<'a>); 6]>,
+    /// Of exactly the size that the kernel declares.
+    pub push: Cow<'a, [u8]>,
+}
+
+/// No region of a transfer is empty.
+#[expect(clippy::large_enum_variant, reason = "a box would be an allocation on the launch path")]
+pub enum Command<'a> {
+    Launch(Launch<'a>),
+    Write {
+        dst: Region<'a>,
+        src: Payload<'a>,
+    },
+    Read {
+        src: Region<'a>,
+        dst: Loan,
+    },
+    /// The regions are of one size, and may overlap.
+    Copy {
+        dst: Region<'a>,
+        src: Region<'a>,
+    },
+    /// The pattern starts at the region's first byte.
+    Fill {
+        dst: Region<'a>,
+        pattern: Cow<'a, [u8]>,
+    },
+}
+
+impl Region<'_> {
+    fn to_owned(&self) -> Region<'static> {
+        Region {
+            buffer: Cow::Owned(Buffer::clone(&self.buffer)),
+            offset: self.offset,
+            size: self.size,
+        }
+    }
+}
+
+impl Command<'_> {
+    /// A copy that retains its objects and owns its bytes.
+    pub fn to_owned(&self) -> Result<Command<'static>> {
+        Ok(match self {
+            Self::Launch(launch) => {
+                let own = |(binding, bound): &(usize, Bound)| {
+                    Ok((
+                        *binding,
+                        match bound {
+                            Bound::Region(region) => Bound::Region(region.to_owned()),
+                            Bound::Bytes(bytes) => Bound::Bytes(owned(bytes)?),
+                        },
+                    ))
+                };
+                Command::Launch(Launch {
+                    kernel: Cow::Owned(Kernel::clone(&launch.kernel)),
+                    groups: launch.groups,
+                    bound: launch.bound.iter().map(own).collect::<Result<_>>()?,
+                    push: owned(&launch.push)?,
+                })
+            }
+            Self::Write { dst, src } => {
+                let src = match src {
+                    Payload::Bytes(bytes) => Payload::Bytes(owned(bytes)?),
+                    Payload::Loan(loan) => Payload::Loan(*loan),
+                };
+                Command::Write { dst: dst.to_owned(), src }
+            }
+            Self::Read { src, dst } => Command::Read { src: src.to_owned(), dst: *dst },
+            Self::Copy { dst, src } => Command::Copy { dst: dst.to_owned(), src: src.to_owned() },
+            Self::Fill { dst, pattern } => {
+                Command::Fill { dst: dst.to_owned(), pattern: owned(pattern)? }
+            }
+        })
+    }
+
+    /// How many bytes of payload [`Self::to_owned`] would copy.
+    pub(crate) fn payload_size(&self) -> usize {
+        match self {
+            Self::Write { src: Payload::Bytes(bytes), .. } => bytes.len(),
+            _ => 0,
+        }
+    }
+}
+
+fn owned(bytes: &[u8]) -> Result<Cow<'static, [u8]>> {
+    let mut copy = Vec::new();
+    copy.try_reserve_exact(bytes.len()).map_err(|_| {
+        error!(OutOfMemory, "no host memory to keep {} bytes for a held queue", bytes.len())
+    })?;
+    copy.extend_from_slice(bytes);
+    Ok(copy.into())
+}

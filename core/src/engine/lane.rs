@@ -1,0 +1,355 @@
+//! A hardware queue and its timeline: gathers operations into batches, submits them and retires them.
+
+use super::Hardware;
+use super::batch::Batch;
+use super::storage::Storage;
+use super::worker::Worker;
+use crate::Result;
+use crate::executor::{Marks, TIMELINES, Waker};
+use crate::hal::{self, QueueRole};
+use parking_lot::{Mutex, MutexGuard};
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
+use std::time::{Duration, Instant};
+
+/// A producer waits while this many batches are unfinished, which bounds memory.
+const MAX_BATCHES: u64 = 8;
+/// Waking from a driver's sleep takes 30 us on an H100, which is 3% of a wait this long.
+const GPU_SPIN: Duration = Duration::from_millis(1);
+/// After this, a spinning waiter offers its core to others between looks.
+const BUSY_SPIN: Duration = Duration::from_micros(50);
+/// How often a sleeping waiter looks whether the device was lost elsewhere.
+const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+
+#[derive(Default)]
+struct Open {
+    batch: Option<Box<Batch>>,
+    /// How far this lane's batches have waited on the others, and the lanes that they are.
+    awaited: Marks,
+    peers: [Option<Arc<dyn hal::Queue>>; TIMELINES],
+}
+
+#[derive(Default)]
+struct Spares {
+    begun: Option<Box<Batch>>,
+    #[expect(clippy::vec_box, reason = "batches are large, and pass between lists")]
+    complete: Vec<Box<Batch>>,
+}
+
+/// Keeps what one thread writes often off the cache line of what another polls.
+#[derive(Default)]
+#[repr(align(128))]
+struct OwnLine<T>(T);
+
+#[derive(Default)]
+struct Progress {
+    /// The newest batch that has been opened, has gone to the driver, and has been retired.
+    opened: AtomicU64,
+    submitted: AtomicU64,
+    completed: AtomicU64,
+    /// There is an open batch, for the worker to submit.
+    gathering: AtomicBool,
+}
+
+pub(super) struct Lane {
+    queue: Arc<dyn hal::Queue>,
+    index: usize,
+    open: OwnLine<Mutex<Open>>,
+    progress: OwnLine<Progress>,
+    /// How many operations have joined a batch that was open already.
+    joined: OwnLine<AtomicU64>,
+    submission_turn: Mutex<()>,
+    retirement_turn: Mutex<()>,
+    in_flight: Mutex<VecDeque<Box<Batch>>>,
+    spares: Mutex<Spares>,
+    /// Released buffers, each with the last batch that uses it.
+    orphans: Mutex<Vec<(u64, Arc<Storage>)>>,
+    pub worker: Worker,
+    pub hardware: Arc<Hardware>,
+}
+
+impl Lane {
+    pub fn start(hardware: Arc<Hardware>, index: usize, role: QueueRole) -> Result<Arc<Self>> {
+        let queue =
+            hardware.device.create_queue(role).map_err(|error| hardware.report(error))?.into();
+        let (
+            open,
+            progress,
+            joined,
+            submission_turn,
+            retirement_turn,
+            in_flight,
+            spares,
+            orphans,
+            worker,
+        ) = Default::default();
+        let lane = Arc::new(Self {
+            queue,
+            index,
+            open,
+            progress,
+            joined,
+            submission_turn,
+            retirement_turn,
+            in_flight,
+            spares,
+            orphans,
+            worker,
+            hardware,
+        });
+        Worker::spawn(&lane)?;
+        Ok(lane)
+    }
+
+    pub fn stop(&self) {
+        self.worker.stop();
+        self.queue.drain();
+    }
+
+    #[inline]
+    pub fn newest(&self) -> u64 {
+        self.progress.0.opened.load(Acquire)
+    }
+
+    #[inline]
+    pub fn submitted(&self) -> u64 {
+        self.progress.0.submitted.load(SeqCst)
+    }
+
+    #[inline]
+    pub fn completed(&self) -> u64 {
+        self.progress.0.completed.load(Acquire)
+    }
+
+    #[inline]
+    pub fn is_complete(&self, number: u64) -> bool {
+        self.completed() >= number
+    }
+
+    #[inline]
+    pub fn joined(&self) -> u64 {
+        self.joined.0.load(Relaxed)
+    }
+
+    pub fn is_gathering(&self) -> bool {
+        self.progress.0.gathering.load(SeqCst)
+    }
+
+    /// Has `operation` record into a batch with `scratch_bytes` to spare, which starts after `waits`, all of
+    /// them submitted. Returns the batch's number.
+    #[inline]
+    pub fn record(
+        &self,
+        waits: &[(&Lane, u64)],
+        scratch_bytes: u64,
+        operation: impl FnOnce(&Hardware, &mut Batch),
+    ) -> Result<u64> {
+        let mut open = self.open.0.lock();
+        let is_new = loop {
+            let must_wait = waits.iter().any(|&(lane, number)| number > open.awaited.0[lane.index]);
+            match &open.batch {
+                Some(batch) if batch.has_room(scratch_bytes) && !must_wait => break false,
+                Some(_) => self.submit(open)?,
+                None if self.newest() - self.completed() < MAX_BATCHES => {
+                    self.open_batch(&mut open, waits)?;
+                    break true;
+                }
+                None => {
+                    drop(open);
+                    self.wait(self.completed() + 1, None)?;
+                }
+            }
+            open = self.open.0.lock();
+        };
+        let batch = open.batch.as_mut().expect("just found or opened");
+        let reserved =
+            if scratch_bytes > 0 { batch.ensure_scratch(&self.hardware) } else { Ok(()) };
+        let recorded = reserved.map(|()| operation(&self.hardware, batch));
+        let number = batch.number;
+        // An idle device starts at once. A busy one, or a stream of work, is the worker's to feed.
+        if batch.is_full() || is_new && !self.worker.is_alert() && self.has_reached(number - 1)? {
+            self.submit(open)?;
+        } else if is_new {
+            self.progress.0.gathering.store(true, SeqCst);
+            drop(open);
+            self.worker.alert();
+        } else {
+            self.joined.0.store(self.joined() + 1, Relaxed);
+        }
+        recorded.map(|()| number)
+    }
+
+    fn open_batch(&self, open: &mut Open, waits: &[(&Lane, u64)]) -> Result<()> {
+        let begun = self.spares.lock().begun.take();
+        let mut batch = begun
+            .map_or_else(|| self.begin_batch(), Ok)
+            .map_err(|error| self.hardware.report(error))?;
+        batch.number = self.newest() + 1;
+        for &(lane, number) in waits {
+            batch.waits.0[lane.index] = number;
+            open.peers[lane.index].get_or_insert_with(|| lane.queue.clone());
+        }
+        open.awaited.merge(&batch.waits);
+        self.progress.0.opened.store(batch.number, Release);
+        open.batch = Some(batch);
+        Ok(())
+    }
+
+    fn begin_batch(&self) -> Result<Box<Batch>> {
+        let complete = self.spares.lock().complete.pop();
+        let mut batch = complete
+            .map_or_else(|| self.queue.create_batch().map(|raw| Batch::new(raw, self.index)), Ok)?;
+        // SAFETY: the batch is new or complete.
+        unsafe { batch.raw.begin()? };
+        Ok(batch)
+    }
+
+    /// Submits the open batch, if there is one. The next can be recorded meanwhile.
+    fn submit(&self, mut open: MutexGuard<Open>) -> Result<()> {
+        let turn = self.submission_turn.lock();
+        let Some(mut batch) = open.batch.take() else { return self.hardware.check_health() };
+        self.progress.0.gathering.store(false, SeqCst);
+        let peer = |(lane, number): (usize, u64)| Some((open.peers[lane].clone()?, number));
+        let peers: SmallVec<[_; 2]> = batch.waits.points().filter_map(peer).collect();
+        drop(open);
+
+        let waits: SmallVec<[_; 2]> =
+            peers.iter().map(|(queue, number)| (&**queue, *number)).collect();
+        let number = batch.number;
+        self.hardware.check_health()?;
+        let sealed = batch.seal(&self.hardware, !self.is_complete(number - 1));
+        // SAFETY: the batch is this queue's, the turn keeps submissions in order, and waits are submitted.
+        let submitted =
+            sealed.and_then(|()| unsafe { self.queue.submit(&mut *batch.raw, number, &waits) });
+        self.in_flight.lock().push_back(batch);
+        // Its commands were accepted, so there is no call left to fail.
+        submitted.map_err(|error| self.hardware.lose(error))?;
+        self.progress.0.submitted.store(number, SeqCst);
+        self.worker.note_submission();
+
+        // The device is busy now, so this is free. A failure is left for the call that needs the batch.
+        if self.spares.lock().begun.is_none()
+            && let Ok(next) = self.begin_batch()
+        {
+            self.spares.lock().begun = Some(next);
+        }
+        drop(turn);
+        Ok(())
+    }
+
+    /// As [`Self::submit`]. It never sleeps on the lock, which would make the producer pay to wake it.
+    pub fn submit_when_free(&self) -> Result<()> {
+        for attempt in 0_u64.. {
+            match self.open.0.try_lock() {
+                Some(open) => return self.submit(open),
+                None if attempt < 1000 => std::hint::spin_loop(),
+                None => std::thread::yield_now(),
+            }
+        }
+        Ok(())
+    }
+
+    /// Returns once batch `number` has been submitted.
+    #[inline]
+    pub fn flush(&self, number: u64) -> Result<()> {
+        if self.submitted() >= number {
+            return Ok(());
+        }
+        let open = self.open.0.lock();
+        if open.batch.as_ref().is_some_and(|batch| batch.number == number) {
+            return self.submit(open);
+        }
+        drop(open);
+        // Another thread is in the driver with it, for a few microseconds.
+        while self.submitted() < number {
+            self.hardware.check_health()?;
+            std::thread::yield_now();
+        }
+        Ok(())
+    }
+
+    /// Asks the device if need be, and retires what is complete.
+    #[inline]
+    pub fn has_reached(&self, number: u64) -> Result<bool> {
+        if !self.is_complete(number) && number <= self.submitted() {
+            self.poll()?;
+        }
+        Ok(self.is_complete(number))
+    }
+
+    pub fn poll(&self) -> Result<()> {
+        self.hardware.check_health()?;
+        let reached =
+            self.queue.reached().map_err(|error| self.hardware.lose(error))?.min(self.submitted());
+        if self.is_complete(reached) {
+            return Ok(());
+        }
+        let _turn = self.retirement_turn.lock();
+        self.hardware.check_health()?;
+        while !self.is_complete(reached) {
+            let mut batch =
+                self.in_flight.lock().pop_front().expect("a submitted batch is in flight");
+            batch.complete();
+            let number = batch.number;
+            self.spares.lock().complete.push(batch);
+            // Both under this lock, so that memory is free once its work is seen to be complete.
+            let mut orphans = self.orphans.lock();
+            orphans.retain(|&(last_use, _)| last_use > number);
+            self.progress.0.completed.store(number, Release);
+        }
+        Ok(())
+    }
+
+    /// Keeps `storage` until batch `number` is complete.
+    pub fn adopt(&self, number: u64, storage: Arc<Storage>) {
+        let mut orphans = self.orphans.lock();
+        if !self.is_complete(number) {
+            orphans.push((number, storage));
+        }
+    }
+
+    /// On a lost device: returns once nothing can write to lent memory any more.
+    pub fn await_deliveries(&self) {
+        drop(self.retirement_turn.lock());
+    }
+
+    /// Whether batch `number` was complete by the deadline.
+    pub fn wait(&self, number: u64, deadline: Option<Instant>) -> Result<bool> {
+        self.flush(number)?;
+        self.wait_spinning(number, deadline, GPU_SPIN)
+    }
+
+    /// As [`Self::wait`], for a submitted batch, sleeping once `spin` has passed.
+    pub fn wait_spinning(
+        &self,
+        number: u64,
+        deadline: Option<Instant>,
+        spin: Duration,
+    ) -> Result<bool> {
+        let start = Instant::now();
+        while !self.has_reached(number)? {
+            let now = Instant::now();
+            let left =
+                deadline.map_or(LONGEST_SLEEP, |deadline| deadline.saturating_duration_since(now));
+            match now - start {
+                _ if left.is_zero() => return Ok(false),
+                // Spinning would take a core from the work itself.
+                waited if waited >= spin || self.hardware.is_cpu => {
+                    self.queue
+                        .sleep_until(number, left.min(LONGEST_SLEEP))
+                        .map_err(|error| self.hardware.lose(error))?;
+                }
+                waited if waited >= BUSY_SPIN => std::thread::yield_now(),
+                _ => std::hint::spin_loop(),
+            }
+        }
+        Ok(true)
+    }
+
+    /// Has the worker call `wake` when batch `number` is complete or the device is lost.
+    pub fn notify(&self, number: u64, wake: Waker) {
+        self.worker.add_waker(number, wake);
+    }
+}

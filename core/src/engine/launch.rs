@@ -1,0 +1,224 @@
+//! Builds users' kernels, and turns a launch into dispatches.
+
+use super::Hardware;
+use super::batch::SCRATCH_BYTES;
+use super::heap::GRANULE;
+use super::storage::{Access, EngineBuffer};
+use super::stream::EngineStream;
+use crate::command::{Bound, Launch};
+use crate::{Result, ensure, hal};
+use gpuproxy_spirv::{GridWindow, Program};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::sync::Arc;
+
+pub(super) struct Pipeline {
+    raw: Box<dyn hal::Kernel>,
+    binding_count: usize,
+}
+
+impl Pipeline {
+    fn build(hardware: &Hardware, program: &Program, confined: bool) -> Result<Arc<Self>> {
+        let raw = hardware
+            .device
+            .build_kernel(program, confined)
+            .map_err(|error| hardware.report(error))?;
+        Ok(Arc::new(Self { raw, binding_count: program.interface().bindings.len() }))
+    }
+}
+
+/// What a launch may need that the kernel alone does not fix.
+#[derive(PartialEq, Eq, Hash)]
+struct Variant {
+    windowed: bool,
+    binding_counts: SmallVec<[u32; 8]>,
+}
+
+pub(super) struct EngineKernel {
+    /// Absent where the length of an array of bindings is left to the launch.
+    plain: Option<Arc<Pipeline>>,
+    variants: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
+    program: Arc<Program>,
+    confined: bool,
+}
+
+impl EngineKernel {
+    pub fn build(hardware: &Hardware, program: Arc<Program>, confined: bool) -> Result<Self> {
+        let is_fixed = program.interface().bindings.iter().all(|binding| binding.count.is_some());
+        let plain = is_fixed.then(|| Pipeline::build(hardware, &program, confined)).transpose()?;
+        Ok(Self { plain, variants: Mutex::default(), program, confined })
+    }
+
+    fn variant(
+        &self,
+        hardware: &Hardware,
+        launch: &Launch,
+        windowed: bool,
+    ) -> Result<Arc<Pipeline>> {
+        let elements = launch.bound.chunk_by(|(first, _), (second, _)| first == second);
+        let variant =
+            Variant { windowed, binding_counts: elements.map(|it| it.len() as u32).collect() };
+        let mut variants = self.variants.lock();
+        if let Some(pipeline) = variants.get(&variant) {
+            return Ok(pipeline.clone());
+        }
+        let mut program = self.program.with_binding_counts(&variant.binding_counts)?;
+        if windowed {
+            program = program.windowed()?;
+        }
+        hardware.device.info().check(&program)?;
+        let pipeline = Pipeline::build(hardware, &program, self.confined)?;
+        variants.insert(variant, pipeline.clone());
+        Ok(pipeline)
+    }
+}
+
+/// The first group and the size of each part of a grid that has at most `limit` groups on an axis.
+fn grid_parts(total: [u32; 3], limit: [u32; 3]) -> impl Iterator<Item = ([u32; 3], [u32; 3])> {
+    let starts = move |axis: usize| (0..total[axis]).step_by(limit[axis] as usize);
+    let firsts =
+        starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
+    firsts
+        .map(move |first| (first, [0, 1, 2].map(|axis| limit[axis].min(total[axis] - first[axis]))))
+}
+
+/// What stands in for an empty range, which no driver takes: less than any element.
+const NOTHING: &[u8] = &[0];
+
+/// A launch's arguments as a dispatch takes them.
+#[derive(Default)]
+struct Arguments<'a> {
+    accesses: SmallVec<[Access<'a>; 8]>,
+    /// Bytes for the scratch, each with its place among all the arguments.
+    inline: SmallVec<[(usize, &'a [u8]); 2]>,
+}
+
+impl<'a> Arguments<'a> {
+    fn push_inline(&mut self, bytes: &'a [u8]) {
+        self.inline.push((
+            self.accesses.len() + self.inline.len(),
+            if bytes.is_empty() { NOTHING } else { bytes },
+        ));
+    }
+}
+
+impl EngineStream {
+    #[inline]
+    pub(super) fn launch(&mut self, launch: &Launch) -> Result<()> {
+        let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());
+        let mut arguments = Arguments::default();
+        self.gather(launch, &mut arguments)?;
+        let limit = self.engine.hardware.abilities.max_groups;
+        let fits = (0..3).all(|axis| launch.groups[axis] <= limit[axis]);
+        if let (true, Some(pipeline)) = (fits, &kernel.plain) {
+            return self.dispatch(pipeline, &arguments, &launch.push, launch.groups);
+        }
+
+        let (pipeline, interface) =
+            (kernel.variant(&self.engine.hardware, launch, !fits)?, kernel.program.interface());
+        for (first_group, groups) in grid_parts(launch.groups, limit) {
+            let block = GridWindow {
+                first_group,
+                total_groups: launch.groups,
+                workgroup_size: interface.workgroup_size,
+            }
+            .block();
+            let mut arguments = Arguments::default();
+            self.gather(launch, &mut arguments)?;
+            if pipeline.binding_count > interface.bindings.len() {
+                arguments.push_inline(bytemuck::bytes_of(&block));
+            }
+            self.dispatch(&pipeline, &arguments, &launch.push, groups)?;
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn gather<'a>(&mut self, launch: &'a Launch, arguments: &mut Arguments<'a>) -> Result<()> {
+        let bindings = &launch.kernel.interface().bindings;
+        for (index, bound) in &launch.bound {
+            match bound {
+                Bound::Region(region) if region.size > 0 => {
+                    let buffer = EngineBuffer::of(region);
+                    let span = buffer.leading_span(region.offset, region.size);
+                    ensure!(
+                        span.size == region.size,
+                        Limit,
+                        "{}, {}: the range crosses a multiple of {} bytes, the device's limit for one allocation",
+                        launch.kernel,
+                        bindings[*index].slot,
+                        buffer.segment_size
+                    );
+                    // Even where it only writes, a kernel may leave bytes as they were.
+                    self.clear_blank(span)?;
+                    arguments.accesses.push(Access { span, writes: bindings[*index].writes });
+                }
+                Bound::Region(_) => arguments.push_inline(&[]),
+                Bound::Bytes(bytes) => arguments.push_inline(bytes),
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn dispatch(
+        &mut self,
+        pipeline: &Arc<Pipeline>,
+        arguments: &Arguments,
+        push: &[u8],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let (accesses, inline) = (arguments.accesses.as_slice(), arguments.inline.as_slice());
+        let scratch_bytes = inline.iter().map(|(_, bytes)| bytes.len() as u64 + 2 * GRANULE).sum();
+        ensure!(
+            scratch_bytes <= SCRATCH_BYTES,
+            Limit,
+            "{} arguments are too many to give as bytes",
+            inline.len()
+        );
+        self.record(self.lane, accesses, scratch_bytes, |hardware, batch| {
+            batch.admit(hardware, accesses);
+            batch.retain_pipeline(pipeline);
+            let stored = accesses.iter().map(|access| access.span.raw());
+            if inline.is_empty() {
+                // SAFETY: validation matched the bindings to the kernel and the limits, and all are kept alive.
+                return unsafe { batch.recording.dispatch(&*pipeline.raw, stored, push, groups) };
+            }
+            let mut offsets = SmallVec::<[u64; 2]>::new();
+            for (_, bytes) in inline {
+                offsets.push(batch.scratch.store(bytes, GRANULE, 0));
+                // A device may round a range up, and must find nothing of another argument there.
+                batch.scratch.take(0, GRANULE);
+            }
+            let mut bindings: SmallVec<[_; 8]> = stored.collect();
+            for (&(place, bytes), offset) in inline.iter().zip(offsets) {
+                bindings.insert(place, batch.scratch.range(offset, bytes.len() as u64));
+            }
+            // SAFETY: as above.
+            unsafe { batch.recording.dispatch(&*pipeline.raw, bindings, push, groups) };
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn grid_parts_cover_each_group_once() {
+        let (total, limit) = ([7, 4, 5], [3, 4, 2]);
+        let mut visits = [[[0; 7]; 4]; 5];
+        for (first, size) in grid_parts(total, limit) {
+            assert!((0..3).all(|axis| (1..=limit[axis]).contains(&size[axis])));
+            let axis = |axis: usize| first[axis] as usize..(first[axis] + size[axis]) as usize;
+            for plane in &mut visits[axis(2)] {
+                plane[axis(1)]
+                    .iter_mut()
+                    .flat_map(|row| &mut row[axis(0)])
+                    .for_each(|count| *count += 1);
+            }
+        }
+        assert_eq!(visits, [[[1; 7]; 4]; 5]);
+    }
+}

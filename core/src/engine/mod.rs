@@ -1,0 +1,289 @@
+//! Runs commands on a local device, through any backend's [`hal`].
+//!
+//! Any number of streams share a few lanes, each a hardware queue with a timeline. Within a lane,
+//! barriers go only between conflicting ranges; between lanes, conflicts are ordered by whole buffer.
+
+mod batch;
+mod blit;
+mod hazard;
+mod heap;
+mod lane;
+mod launch;
+mod ranges;
+mod recording;
+mod scatter;
+mod storage;
+mod stream;
+mod transfer;
+mod worker;
+
+use crate::executor::{Executor, Marks, Resource, Stream, TIMELINES, Waker};
+use crate::hal::{self, Abilities, MemoryKind, QueueRole};
+use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Placement, Result, ensure, error};
+use blit::Blits;
+use gpuproxy_spirv::Program;
+use heap::Heap;
+use lane::Lane;
+use launch::EngineKernel;
+use parking_lot::Mutex;
+use std::ptr::NonNull;
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+use storage::{EngineBuffer, Storage};
+use stream::EngineStream;
+use transfer::{Crew, PinnedRanges, Staging};
+
+/// The lanes' roles, by index.
+const ROLES: [QueueRole; TIMELINES] = [
+    QueueRole::Compute(0),
+    QueueRole::Compute(1),
+    QueueRole::Compute(2),
+    QueueRole::Urgent,
+    QueueRole::Upload,
+    QueueRole::Download,
+];
+const COMPUTE_LANES: usize = 3;
+const URGENT_LANE: usize = 3;
+const UPLOAD_LANE: usize = 4;
+const DOWNLOAD_LANE: usize = 5;
+
+/// Allocation waits for the device while released buffers that its work still uses add up to more.
+const MAX_ORPHANED_BYTES: u64 = 512 << 20;
+
+/// The backend's device, with what every part of the engine asks of it.
+struct Hardware {
+    device: Box<dyn hal::Device>,
+    abilities: Abilities,
+    limits: crate::Limits,
+    /// Whether its work runs on the host's own cores.
+    is_cpu: bool,
+    blits: Blits,
+    loss: OnceLock<Error>,
+}
+
+impl Hardware {
+    #[inline]
+    fn check_health(&self) -> Result<()> {
+        self.loss.get().map_or(Ok(()), |loss| Err(loss.clone()))
+    }
+
+    /// For a failure that work already accepted cannot recover from.
+    fn lose(&self, cause: Error) -> Error {
+        let name = &self.device.info().name;
+        let loss =
+            self.loss.get_or_init(|| error!(DeviceLost, "{name} is lost ({cause}); open it again"));
+        tracing::error!("{loss}");
+        loss.clone()
+    }
+
+    /// For a failure that costs only the call that met it, unless the driver says otherwise.
+    fn report(&self, error: Error) -> Error {
+        if error.kind() == ErrorKind::DeviceLost { self.lose(error) } else { error }
+    }
+}
+
+pub struct Engine {
+    hardware: Arc<Hardware>,
+    lanes: [OnceLock<Arc<Lane>>; TIMELINES],
+    /// How many streams each compute lane serves. Also held while a lane is made.
+    lane_users: Mutex<[usize; TIMELINES]>,
+    heap: Arc<Heap>,
+    staging: Staging,
+    crew: Crew,
+    pinned: Arc<PinnedRanges>,
+}
+
+impl Engine {
+    pub fn new(device: Box<dyn hal::Device>) -> Arc<Self> {
+        let (abilities, info) = (device.abilities(), device.info());
+        let (limits, is_cpu) = (info.limits, info.kind == DeviceKind::Cpu);
+        let hardware = Arc::new(Hardware {
+            device,
+            abilities,
+            limits,
+            is_cpu,
+            blits: Blits::default(),
+            loss: OnceLock::new(),
+        });
+        Arc::new(Self {
+            heap: Heap::new(hardware.clone()),
+            hardware,
+            lanes: Default::default(),
+            lane_users: Mutex::default(),
+            staging: Staging::default(),
+            crew: Crew::new(),
+            pinned: Arc::default(),
+        })
+    }
+
+    #[inline]
+    fn lane(&self, index: usize) -> Result<&Arc<Lane>> {
+        self.lanes[index].get().map_or_else(|| self.start_lane(index), Ok)
+    }
+
+    #[cold]
+    fn start_lane(&self, index: usize) -> Result<&Arc<Lane>> {
+        let _only_maker = self.lane_users.lock();
+        if self.lanes[index].get().is_none() {
+            _ = self.lanes[index].set(Lane::start(self.hardware.clone(), index, ROLES[index])?);
+        }
+        Ok(self.marked_lane(index))
+    }
+
+    /// A lane that some mark names, which therefore exists.
+    #[inline]
+    fn marked_lane(&self, index: usize) -> &Arc<Lane> {
+        self.lanes[index].get().expect("a lane exists before it is marked")
+    }
+
+    /// The marks that are not known to be reached. This does not ask the device.
+    #[inline]
+    fn unreached(&self, mut marks: Marks) -> Marks {
+        for (lane, number) in marks.0.iter_mut().enumerate() {
+            if *number != 0 && self.marked_lane(lane).is_complete(*number) {
+                *number = 0;
+            }
+        }
+        marks
+    }
+
+    /// Asks the device, but submits nothing.
+    #[inline]
+    fn has_reached(&self, marks: Marks) -> Result<bool> {
+        for (lane, number) in marks.points() {
+            if !self.marked_lane(lane).has_reached(number)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    fn flush(&self, marks: Marks) -> Result<()> {
+        marks.points().try_for_each(|(lane, number)| self.marked_lane(lane).flush(number))
+    }
+
+    fn finish(&self, marks: Marks) -> Result<()> {
+        self.wait(marks, None).map(drop)
+    }
+
+    fn finish_all(&self) -> Result<()> {
+        self.finish(Marks(
+            self.lanes.each_ref().map(|lane| lane.get().map_or(0, |lane| lane.newest())),
+        ))
+    }
+
+    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Arc<Storage>> {
+        if self.heap.orphaned_bytes() > MAX_ORPHANED_BYTES {
+            self.finish_all()?;
+        }
+        let allocation = self.heap.allocate(size, kind).or_else(|error| {
+            if error.kind() != ErrorKind::OutOfMemory {
+                return Err(self.hardware.report(error));
+            }
+            // Released buffers may be waiting for their work, and empty blocks for reuse.
+            self.finish_all()?;
+            self.heap.trim();
+            self.heap.allocate(size, kind).map_err(|error| self.hardware.report(error))
+        })?;
+        Ok(Storage::new(allocation))
+    }
+
+    fn new_buffer(self: &Arc<Self>, size: u64, kind: MemoryKind) -> Result<EngineBuffer> {
+        let (info, segment_size) =
+            (self.info(), self.hardware.abilities.max_allocation & !(heap::GRANULE - 1));
+        let (name, memory) = (&info.name, info.limits.memory_size);
+        ensure!(
+            size <= memory || kind == MemoryKind::Host && size <= segment_size,
+            OutOfMemory,
+            "cannot allocate {size} bytes: {name} has {memory} in all"
+        );
+        ensure!(
+            size <= segment_size || kind == MemoryKind::Device,
+            Limit,
+            "a host or shared buffer of {size} bytes is over the limit of {segment_size} on {name}"
+        );
+        let starts = (0..size.div_ceil(segment_size).max(1)).map(|index| index * segment_size);
+        let segments = starts
+            .map(|start| self.allocate(segment_size.min(size - start), kind))
+            .collect::<Result<_>>();
+        let segments = segments.map_err(|error| {
+            error.context(format_args!("cannot allocate {size} bytes on {name}"))
+        })?;
+        Ok(EngineBuffer::new(self.clone(), segments, segment_size))
+    }
+}
+
+impl Executor for Engine {
+    fn info(&self) -> &DeviceInfo {
+        self.hardware.device.info()
+    }
+
+    fn check_health(&self) -> Result<()> {
+        self.hardware.check_health()
+    }
+
+    fn create_buffer(self: Arc<Self>, size: u64, placement: Placement) -> Result<Resource> {
+        let buffer = self.new_buffer(
+            size,
+            match placement {
+                Placement::Device => MemoryKind::Device,
+                Placement::Host => MemoryKind::Host,
+                Placement::Shared => MemoryKind::Shared,
+            },
+        )?;
+        buffer.mark_blank(size);
+        Ok(Box::new(buffer))
+    }
+
+    fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>> {
+        self.expose(hal::downcast(&**buffer))
+    }
+
+    fn create_kernel(&self, program: Arc<Program>, confined: bool) -> Result<Resource> {
+        Ok(Box::new(EngineKernel::build(&self.hardware, program, confined)?))
+    }
+
+    fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>> {
+        let index = {
+            let users = self.lane_users.lock();
+            let lanes = 0..self.hardware.abilities.compute_queues.min(COMPUTE_LANES);
+            if priority > 0 {
+                URGENT_LANE
+            } else {
+                lanes.min_by_key(|&lane| users[lane]).unwrap_or(0)
+            }
+        };
+        self.lane(index)?;
+        Ok(Box::new(EngineStream::new(self, index)))
+    }
+
+    fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
+        let wait = || {
+            self.check_health()?;
+            self.flush(marks)?;
+            for (lane, number) in marks.points() {
+                if !self.marked_lane(lane).wait(number, deadline)? {
+                    return Ok(false);
+                }
+            }
+            Ok(true)
+        };
+        wait().inspect_err(|_| {
+            marks.points().for_each(|(lane, _)| self.marked_lane(lane).await_deliveries())
+        })
+    }
+
+    fn notify(&self, marks: Marks, wake: Waker) {
+        match self.unreached(marks).points().next() {
+            Some((lane, number)) => self.marked_lane(lane).notify(number, wake),
+            None => wake(),
+        }
+    }
+}
+
+impl Drop for Engine {
+    fn drop(&mut self) {
+        _ = self.finish_all();
+        self.lanes.iter().filter_map(OnceLock::get).for_each(|lane| lane.stop());
+    }
+}

@@ -1,0 +1,126 @@
+//! A batch's operations as plain data, given to the backend when the batch is submitted.
+//!
+//! A driver takes as long to record a launch as everything before it does, so in a stream of work the
+//! lane's worker does that while the caller goes on.
+
+use crate::{Result, hal};
+use std::ptr::NonNull;
+
+enum Operation {
+    /// Takes this many of the next ranges and push-constant bytes.
+    Dispatch {
+        kernel: NonNull<dyn hal::Kernel>,
+        groups: [u32; 3],
+        ranges: u16,
+        push: u16,
+    },
+    /// Takes the next two ranges.
+    Copy,
+    Barrier,
+}
+
+#[derive(Default)]
+pub(super) struct Recording {
+    operations: Vec<Operation>,
+    ranges: Vec<hal::Range<'static>>,
+    push: Vec<u8>,
+}
+
+// SAFETY: the pointers are to kernels, which are `Sync`.
+unsafe impl Send for Recording {}
+
+/// Asks for a line that is soon to be written. Another core or the device had it last, and unlocking a
+/// mutex waits for every store before it.
+#[inline]
+pub(super) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch of any address is harmless, and a processor without this one ignores it.
+    unsafe {
+        std::arch::asm!("prefetchw [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
+#[inline]
+pub(super) fn append<T>(list: &mut Vec<T>, item: T) {
+    list.push(item);
+    prefetch(list.as_ptr_range().end.cast::<u8>().wrapping_add(256));
+}
+
+impl Recording {
+    /// # Safety
+    /// The buffer outlives the batch's completion.
+    #[inline]
+    unsafe fn add_range(&mut self, range: hal::Range) {
+        // SAFETY: the caller's promise, and the list is emptied before then.
+        append(&mut self.ranges, unsafe {
+            std::mem::transmute::<hal::Range, hal::Range<'static>>(range)
+        });
+    }
+
+    /// # Safety
+    /// As [`hal::Batch::dispatch`].
+    #[inline]
+    pub unsafe fn dispatch<'a>(
+        &mut self,
+        kernel: &dyn hal::Kernel,
+        bindings: impl IntoIterator<Item = hal::Range<'a>>,
+        push: &[u8],
+        groups: [u32; 3],
+    ) {
+        let before = self.ranges.len();
+        // SAFETY: the caller's promise.
+        bindings.into_iter().for_each(|range| unsafe { self.add_range(range) });
+        if !push.is_empty() {
+            self.push.extend_from_slice(push);
+            prefetch(self.push.as_ptr_range().end.wrapping_add(256));
+        }
+        let (ranges, push) = ((self.ranges.len() - before) as u16, push.len() as u16);
+        append(
+            &mut self.operations,
+            Operation::Dispatch { kernel: kernel.into(), groups, ranges, push },
+        );
+    }
+
+    /// # Safety
+    /// As [`hal::Batch::copy`].
+    pub unsafe fn copy(&mut self, dst: hal::Range, src: hal::Range) {
+        // SAFETY: the caller's promise.
+        [dst, src].into_iter().for_each(|range| unsafe { self.add_range(range) });
+        append(&mut self.operations, Operation::Copy);
+    }
+
+    #[inline]
+    pub fn barrier(&mut self) {
+        append(&mut self.operations, Operation::Barrier);
+    }
+
+    /// Moves everything into `batch`, which has been begun.
+    pub fn replay(&mut self, batch: &mut dyn hal::Batch) -> Result<()> {
+        let (mut ranges, mut push) = (&self.ranges[..], &self.push[..]);
+        let replayed = self.operations.drain(..).try_for_each(|operation| {
+            let mut next_ranges = |count| ranges.split_off(..count).unwrap_or_default();
+            match operation {
+                Operation::Dispatch { kernel, groups, ranges, push: bytes } => {
+                    let bytes = push.split_off(..usize::from(bytes)).unwrap_or_default();
+                    // SAFETY: promised when it was recorded.
+                    unsafe {
+                        batch.dispatch(kernel.as_ref(), next_ranges(ranges.into()), bytes, groups)
+                    }
+                }
+                Operation::Copy => {
+                    let pair = next_ranges(2);
+                    // SAFETY: promised when it was recorded.
+                    unsafe { batch.copy(pair[0], pair[1]) }
+                }
+                Operation::Barrier => {
+                    batch.barrier();
+                    Ok(())
+                }
+            }
+        });
+        self.ranges.clear();
+        self.push.clear();
+        replayed
+    }
+}

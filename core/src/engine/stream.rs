@@ -1,0 +1,146 @@
+//! One queue's commands on their way into lanes.
+
+use super::batch::Batch;
+use super::storage::Access;
+use super::{Engine, Hardware};
+use crate::Result;
+use crate::command::Command;
+use crate::executor::{Issue, Marks, Patience, Stream};
+use smallvec::SmallVec;
+use std::ops::Range;
+use std::sync::Arc;
+
+pub(super) struct EngineStream {
+    pub engine: Arc<Engine>,
+    /// Where all but large transfers go.
+    pub lane: usize,
+    marks: Marks,
+    /// What later commands must come after, whatever they touch.
+    pub followed: Marks,
+    /// The last read that fills its host memory on completion, and a range around all such memory.
+    pub deliveries: Option<(Marks, Range<usize>)>,
+    /// How many writes have come since any other command.
+    pub writes_in_a_row: u64,
+}
+
+impl EngineStream {
+    pub fn new(engine: Arc<Engine>, lane: usize) -> Self {
+        engine.lane_users.lock()[lane] += 1;
+        Self {
+            engine,
+            lane,
+            marks: Marks::default(),
+            followed: Marks::default(),
+            deliveries: None,
+            writes_in_a_row: 0,
+        }
+    }
+
+    /// What an operation must come after.
+    #[inline]
+    pub fn dependencies(&self, accesses: &[Access]) -> Marks {
+        let mut marks = self.followed;
+        accesses
+            .iter()
+            .for_each(|access| marks.merge(&access.span.storage.conflicts(access.writes)));
+        marks
+    }
+
+    /// The quick check: it asks no device, and looks only at lanes that have used the storages.
+    #[inline]
+    fn depends_only_on(&self, lane: usize, accesses: &[Access]) -> bool {
+        self.followed.is_empty()
+            && accesses.iter().all(|&Access { span, writes }| {
+                let mut others = span.storage.lanes() & !(1 << lane);
+                while others != 0 {
+                    let other = others.trailing_zeros() as usize;
+                    if !self
+                        .engine
+                        .marked_lane(other)
+                        .is_complete(span.storage.conflict_on(other, writes))
+                    {
+                        return false;
+                    }
+                    others &= others - 1;
+                }
+                true
+            })
+    }
+
+    /// Whether nothing unfinished has to come before `access`.
+    #[inline]
+    pub fn is_idle(&self, access: Access) -> Result<bool> {
+        match self.depends_only_on(self.lane, &[access]) {
+            true => self
+                .engine
+                .marked_lane(self.lane)
+                .has_reached(access.span.storage.conflict_on(self.lane, access.writes)),
+            false => self.engine.has_reached(self.dependencies(&[access])),
+        }
+    }
+
+    /// Records an operation on `lane`, after whatever it depends on in the others.
+    #[inline]
+    pub fn record(
+        &mut self,
+        lane: usize,
+        accesses: &[Access],
+        scratch_bytes: u64,
+        operation: impl FnOnce(&Hardware, &mut Batch),
+    ) -> Result<()> {
+        let (engine, mut waits) = (&*self.engine, SmallVec::<[_; 2]>::new());
+        if !self.depends_only_on(lane, accesses) {
+            self.followed = engine.unreached(self.followed);
+            let mut elsewhere = engine.unreached(self.dependencies(accesses));
+            elsewhere.0[lane] = 0;
+            // Submitted before anything waits for them, so that waits can form no cycle.
+            engine.flush(elsewhere)?;
+            waits.extend(
+                elsewhere.points().map(|(lane, number)| (&**engine.marked_lane(lane), number)),
+            );
+        }
+        let number = engine.lane(lane)?.record(&waits, scratch_bytes, operation)?;
+        self.marks.0[lane] = self.marks.0[lane].max(number);
+        Ok(())
+    }
+
+    /// The last operation that this stream recorded on `lane`.
+    pub fn last_on(&self, lane: usize) -> Marks {
+        let mut marks = Marks::default();
+        marks.0[lane] = self.marks.0[lane];
+        marks
+    }
+}
+
+impl Stream for EngineStream {
+    fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
+        self.writes_in_a_row =
+            if let Command::Write { .. } = command { self.writes_in_a_row + 1 } else { 0 };
+        match command {
+            Command::Launch(launch) => self.launch(launch).map(|()| Issue::Issued),
+            Command::Write { dst, src } => self.write(dst, src, patience),
+            Command::Read { src, dst } => self.read(src, *dst, patience),
+            Command::Copy { dst, src } => self.copy(dst, src).map(|()| Issue::Issued),
+            Command::Fill { dst, pattern } => self.fill(dst, pattern).map(|()| Issue::Issued),
+        }
+    }
+
+    fn marks(&self) -> Marks {
+        self.marks
+    }
+
+    fn follow(&mut self, marks: Marks) -> Result<()> {
+        // On this stream's own lane, the start of a batch is the barrier.
+        self.engine.flush(marks)?;
+        self.followed = self.engine.unreached(self.followed);
+        self.followed.merge(&marks);
+        self.marks.merge(&marks);
+        Ok(())
+    }
+}
+
+impl Drop for EngineStream {
+    fn drop(&mut self) {
+        self.engine.lane_users.lock()[self.lane] -= 1;
+    }
+}

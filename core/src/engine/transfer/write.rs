@@ -1,0 +1,96 @@
+//! From host memory to a buffer.
+
+use super::plan::{self, MAX_INLINE, WritePath};
+use crate::Result;
+use crate::command::{Payload, Region};
+use crate::engine::blit::Blit;
+use crate::engine::heap::GRANULE;
+use crate::engine::scatter;
+use crate::engine::storage::{EngineBuffer, Span};
+use crate::engine::stream::EngineStream;
+use crate::executor::{Issue, Patience};
+
+impl EngineStream {
+    #[inline]
+    pub(in crate::engine) fn write(
+        &mut self,
+        dst: &Region,
+        src: &Payload,
+        patience: Patience,
+    ) -> Result<Issue> {
+        let is_large = dst.size > MAX_INLINE;
+        let bytes = match src {
+            Payload::Bytes(_) if is_large && patience == Patience::Immediate => {
+                return Ok(Issue::WouldBlock);
+            }
+            Payload::Bytes(bytes) => {
+                if is_large && self.write_from_pinned(dst, bytes.as_ptr())? {
+                    // The source must be free on return.
+                    return self
+                        .engine
+                        .finish(EngineBuffer::of(dst).last_writes())
+                        .map(|()| Issue::Issued);
+                }
+                bytes
+            }
+            Payload::Loan(loan) => {
+                let start = loan.address();
+                if self.write_from_pinned(dst, start)? {
+                    return Ok(Issue::Issued);
+                }
+                let writers = self.host_writers(&(start.addr()..start.addr() + dst.size as usize));
+                if is_large && patience == Patience::Immediate || !self.reach(writers, patience)? {
+                    return Ok(Issue::WouldBlock);
+                }
+                // SAFETY: the loan covers the region's size, and earlier commands are done with it.
+                unsafe { std::slice::from_raw_parts(start, dst.size as usize) }
+            }
+        };
+        for (skip, span) in EngineBuffer::of(dst).spans(dst.offset, dst.size) {
+            self.overwriting(span, |stream| {
+                stream.write_span(span, &bytes[skip as usize..][..span.size as usize])
+            })?;
+        }
+        Ok(Issue::Issued)
+    }
+
+    #[inline]
+    pub(super) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
+        let path = plan::write(
+            self.request(dst.written())?,
+            self.engine.crew.is_full(),
+            &self.engine.hardware.abilities,
+        );
+        tracing::trace!(size = dst.size, ?path, "write");
+        match (path, dst.mapping()) {
+            (WritePath::Direct, Some(mapping)) => {
+                // SAFETY: the mapping covers the span, which no unfinished work uses.
+                unsafe { self.engine.crew.copy_to_device(mapping, bytes) };
+                Ok(())
+            }
+            (WritePath::Staged(staged), _) => self.write_staged(dst, bytes, staged),
+            (WritePath::Packed, _) => {
+                self.engine.hardware.prepare_blit(Blit::Scatter)?;
+                self.record(
+                    self.lane,
+                    &[dst.written()],
+                    dst.size + scatter::OVERHEAD,
+                    |hardware, batch| batch.pack_write(hardware, dst, bytes),
+                )
+            }
+            _ => self.record(
+                self.lane,
+                &[dst.written()],
+                dst.size + 2 * GRANULE,
+                |hardware, batch| {
+                    batch.admit(hardware, &[dst.written()]);
+                    let offset = batch.scratch.store(bytes, GRANULE, dst.offset % GRANULE);
+                    // SAFETY: the destination is kept alive, and the scratch belongs to the batch.
+                    unsafe {
+                        batch.recording.copy(dst.raw(), batch.scratch.range(offset, dst.size))
+                    };
+                },
+            ),
+        }
+    }
+}

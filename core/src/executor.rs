@@ -1,0 +1,94 @@
+//! Where validated commands go: the local [`Engine`](crate::engine::Engine), or anything else that can
+//! run them, such as a connection to another machine.
+
+use crate::command::Command;
+use crate::{DeviceInfo, Placement, Result};
+use gpuproxy_spirv::Program;
+use std::any::Any;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Instant;
+
+/// How many timelines one device can have.
+pub const TIMELINES: usize = 6;
+
+/// A point on each of a device's timelines; zero is no point.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Marks(pub [u64; TIMELINES]);
+
+impl Marks {
+    #[inline]
+    pub fn merge(&mut self, other: &Self) {
+        for (mine, &theirs) in self.0.iter_mut().zip(&other.0) {
+            *mine = theirs.max(*mine);
+        }
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, number| any | number) == 0
+    }
+
+    /// Each timeline that has a point, with the point.
+    #[inline]
+    pub fn points(self) -> impl Iterator<Item = (usize, u64)> {
+        self.0.into_iter().enumerate().filter(|&(_, number)| number != 0)
+    }
+}
+
+/// An executor's own state for a buffer or a kernel, which commands bring back to it.
+pub type Resource = Box<dyn Any + Send + Sync>;
+
+pub type Waker = Box<dyn FnOnce() + Send>;
+
+pub trait Executor: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+
+    /// Fails once the device is lost.
+    fn check_health(&self) -> Result<()>;
+
+    /// The buffer reads as zeros.
+    fn create_buffer(self: Arc<Self>, size: u64, placement: Placement) -> Result<Resource>;
+
+    /// Where the host sees a host or shared buffer, for as long as the buffer lives.
+    fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>>;
+
+    /// Unless `confined`, the kernel may skip bounds checks.
+    fn create_kernel(&self, program: Arc<Program>, confined: bool) -> Result<Resource>;
+
+    fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>>;
+
+    /// Whether `marks` were reached by the deadline.
+    fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool>;
+
+    /// Calls `wake` when `marks` are nearer to being reached, or the device is lost.
+    fn notify(&self, marks: Marks, wake: Waker);
+}
+
+/// Whether a stream may keep its caller while the device works or much memory is copied.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Patience {
+    Immediate,
+    MayBlock,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[must_use]
+pub enum Issue {
+    /// It completes by the stream's marks, with no further call.
+    Issued,
+    /// To be given again with [`Patience::MayBlock`], before any other command.
+    WouldBlock,
+}
+
+/// Runs commands as if in order. Commands of different streams that conflict on a buffer take effect
+/// in the order of their issue.
+pub trait Stream: Send {
+    fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue>;
+
+    /// Reached when all that was issued, and all that the stream follows, is complete.
+    fn marks(&self) -> Marks;
+
+    /// Holds later commands until `marks`, from a stream of the same executor, are reached.
+    fn follow(&mut self, marks: Marks) -> Result<()>;
+}

@@ -1,0 +1,183 @@
+//! What a local backend provides: memory, kernels, and queues of a few primitive operations.
+//!
+//! The [`Engine`] is the only caller. It has validated every range, keeps
+//! every object alive while the device uses it, and makes every decision; a backend reports only
+//! what its caller could not foresee. Objects passed to a backend are always that backend's own.
+
+use crate::engine::Engine;
+use crate::executor::Executor;
+use crate::{Backend, DeviceInfo, Result};
+use gpuproxy_spirv::Program;
+use std::any::Any;
+use std::ptr::NonNull;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// What the engine's planning depends on, beyond [`DeviceInfo`].
+#[derive(Clone, Copy, Debug)]
+pub struct Abilities {
+    /// Larger buffers are made of several allocations.
+    pub max_allocation: u64,
+    /// Larger grids are split.
+    pub max_groups: [u32; 3],
+    /// Whether a kernel is confined to the range bound, so that buffers can share an allocation.
+    pub confines_to_range: bool,
+    /// How many [`QueueRole::Compute`] queues run side by side.
+    pub compute_queues: usize,
+    /// Whether [`QueueRole::Upload`] and [`QueueRole::Download`] run beside kernels.
+    pub dma_queues: bool,
+    /// Whether [`Batch::copy`] beats a kernel within device memory, as it does on a CPU.
+    pub fast_device_copy: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemoryKind {
+    /// The device's own; mapped where that costs nothing.
+    Device,
+    /// Mapped, and the device's own where it has such memory.
+    Shared,
+    /// Mapped and cached host memory that the device can reach.
+    Host,
+}
+
+/// Where the host sees a buffer. Coherent: what the host writes is visible to batches submitted
+/// afterwards, and what a batch [publishes](Batch::publish) is visible once it is complete.
+#[derive(Clone, Copy, Debug)]
+pub struct Mapping {
+    pub address: NonNull<u8>,
+    /// If not, it is write-combined: quick to write in order, and very slow to read.
+    pub cached: bool,
+}
+
+// SAFETY: a mapping is only an address, valid on every thread.
+unsafe impl Send for Mapping {}
+// SAFETY: as above.
+unsafe impl Sync for Mapping {}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum QueueRole {
+    Compute(usize),
+    /// Compute, ahead of the others where the hardware has priorities.
+    Urgent,
+    /// Only [`Batch::copy`] and [`Batch::barrier`] are recorded for these two.
+    Upload,
+    Download,
+}
+
+/// A local driver interface. Each is a [`Backend`] whose devices the engine runs.
+pub trait Driver: Send + Sync {
+    /// As [`Backend::name`].
+    fn name(&self) -> &'static str;
+    /// As [`Backend::devices`].
+    fn devices(&self) -> Result<Vec<DeviceInfo>>;
+    fn open(&self, index: usize) -> Result<Box<dyn Device>>;
+}
+
+impl<D: Driver> Backend for D {
+    fn name(&self) -> &'static str {
+        Driver::name(self)
+    }
+
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        Driver::devices(self)
+    }
+
+    fn open(&self, index: usize) -> Result<Arc<dyn Executor>> {
+        Ok(Engine::new(Driver::open(self, index)?))
+    }
+}
+
+pub trait Device: Send + Sync {
+    fn info(&self) -> &DeviceInfo;
+    fn abilities(&self) -> Abilities;
+    /// The contents are undefined. `size` is a multiple of 256.
+    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn Buffer>>;
+    /// Every binding of `program` has a count. Unless `confined`, it may skip bounds checks.
+    fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn Kernel>>;
+    /// Every role can be had, if need be by sharing a hardware queue.
+    fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
+}
+
+pub trait Buffer: Any + Send + Sync {
+    fn mapping(&self) -> Option<Mapping>;
+}
+
+pub trait Kernel: Any + Send + Sync {}
+
+/// Not empty, and inside its buffer.
+#[derive(Clone, Copy)]
+pub struct Range<'a> {
+    pub buffer: &'a dyn Buffer,
+    pub offset: u64,
+    pub size: u64,
+}
+
+/// Operations that may overlap one another, and those of the queue's unfinished batches, except across a
+/// barrier.
+///
+/// # Safety
+/// For each method: what an operation names must outlive the batch's completion.
+pub trait Batch: Any + Send {
+    /// Empties the batch for recording.
+    ///
+    /// # Safety
+    /// The batch is new or complete.
+    unsafe fn begin(&mut self) -> Result<()>;
+
+    /// # Safety
+    /// `bindings` has a range for each element of each of the kernel's bindings, in order, and they,
+    /// `push` and `groups` are within the device's limits.
+    unsafe fn dispatch(
+        &mut self,
+        kernel: &dyn Kernel,
+        bindings: &[Range],
+        push: &[u8],
+        groups: [u32; 3],
+    ) -> Result<()>;
+
+    /// At any alignment.
+    ///
+    /// # Safety
+    /// The ranges are of one size and do not overlap.
+    unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()>;
+
+    fn barrier(&mut self);
+
+    /// Comes last, if the host is to read what the batch wrote.
+    fn publish(&mut self);
+}
+
+/// Runs batches in order, and counts them on a timeline.
+pub trait Queue: Any + Send + Sync {
+    fn create_batch(&self) -> Result<Box<dyn Batch>>;
+
+    /// Starts `batch` once each of `waits` has reached its number. The timeline then reaches `number`.
+    ///
+    /// # Safety
+    /// `batch` is from this queue and begun. Calls do not overlap, and number the batches 1, 2, 3 and so
+    /// on. Every batch waited for has been submitted.
+    unsafe fn submit(
+        &self,
+        batch: &mut dyn Batch,
+        number: u64,
+        waits: &[(&dyn Queue, u64)],
+    ) -> Result<()>;
+
+    /// The number of the last complete batch.
+    fn reached(&self) -> Result<u64>;
+
+    /// Sleeps until submitted batch `number` is complete, or for about `timeout`.
+    fn sleep_until(&self, number: u64, timeout: Duration) -> Result<()>;
+
+    /// Returns when the device no longer uses anything submitted, even after a failure.
+    fn drain(&self);
+}
+
+/// A backend's own type behind one of these traits.
+///
+/// # Panics
+/// If the object is another backend's, which the runtime never lets through.
+#[inline]
+pub fn downcast<T: Any>(object: &dyn Any) -> &T {
+    object.downcast_ref().expect("an object of another backend")
+}

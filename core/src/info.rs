@@ -1,0 +1,132 @@
+//! What a device is and what it can do.
+
+use crate::{Result, ensure};
+use gpuproxy_spirv::{BindingKind, Capability, Program};
+
+/// In order of preference.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum DeviceKind {
+    DiscreteGpu,
+    IntegratedGpu,
+    Other,
+    Cpu,
+}
+
+#[derive(Clone, Debug)]
+pub struct DeviceInfo {
+    pub name: String,
+    pub driver: String,
+    pub kind: DeviceKind,
+    /// The PCI vendor id, where there is one.
+    pub vendor_id: u32,
+    pub limits: Limits,
+    /// The newest SPIR-V that it takes: major and minor.
+    pub spirv_version: (u8, u8),
+    pub capabilities: Vec<Capability>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Limits {
+    pub memory_size: u64,
+    pub max_storage_range: u64,
+    pub max_uniform_range: u64,
+    /// Of the offset of a range given to a kernel. A power of two, at most 256.
+    pub storage_alignment: u32,
+    pub uniform_alignment: u32,
+    pub max_storage_bindings: u32,
+    pub max_uniform_bindings: u32,
+    pub max_push_size: u32,
+    pub max_shared_memory: u32,
+    pub max_workgroup_size: [u32; 3],
+    pub max_workgroup_invocations: u32,
+    pub subgroup_size: u32,
+}
+
+bitflags::bitflags! {
+    /// The optional abilities that programs choose kernels by.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+    pub struct Features: u64 {
+        const INT8 = 1 << 0;
+        const INT16 = 1 << 1;
+        const INT64 = 1 << 2;
+        const FLOAT16 = 1 << 3;
+        const FLOAT64 = 1 << 4;
+        const STORAGE8 = 1 << 5;
+        const STORAGE16 = 1 << 6;
+        const SUBGROUPS = 1 << 7;
+        const INT64_ATOMICS = 1 << 8;
+        const FLOAT_ATOMICS = 1 << 9;
+        const MEMORY_MODEL = 1 << 10;
+        const COOPERATIVE_MATRIX = 1 << 11;
+        const INTEGER_DOT_PRODUCT = 1 << 12;
+    }
+}
+
+impl DeviceInfo {
+    pub fn features(&self) -> Features {
+        let feature = |capability: &Capability| match capability {
+            Capability::Int8 => Features::INT8,
+            Capability::Int16 => Features::INT16,
+            Capability::Int64 => Features::INT64,
+            Capability::Float16 => Features::FLOAT16,
+            Capability::Float64 => Features::FLOAT64,
+            Capability::StorageBuffer8BitAccess => Features::STORAGE8,
+            Capability::StorageBuffer16BitAccess => Features::STORAGE16,
+            Capability::GroupNonUniformArithmetic => Features::SUBGROUPS,
+            Capability::Int64Atomics => Features::INT64_ATOMICS,
+            Capability::AtomicFloat32AddEXT => Features::FLOAT_ATOMICS,
+            Capability::VulkanMemoryModel => Features::MEMORY_MODEL,
+            Capability::CooperativeMatrixKHR => Features::COOPERATIVE_MATRIX,
+            Capability::DotProduct => Features::INTEGER_DOT_PRODUCT,
+            _ => Features::empty(),
+        };
+        self.capabilities.iter().map(feature).collect()
+    }
+
+    /// Whether the device can run `program`, and if not, what it lacks.
+    pub fn check(&self, program: &Program) -> Result<()> {
+        let (device, limits, interface) = (&self.name, &self.limits, program.interface());
+        let entry = &interface.entry;
+        let lacking: Vec<_> =
+            program.capabilities().filter(|it| !self.capabilities.contains(it)).collect();
+        ensure!(
+            lacking.is_empty(),
+            Unsupported,
+            "kernel {entry:?} needs {lacking:?}, which {device} lacks"
+        );
+        let ((major, minor), (newest_major, newest_minor)) =
+            (program.version(), self.spirv_version);
+        ensure!(
+            major == 1 && program.version() <= self.spirv_version,
+            Unsupported,
+            "the module is SPIR-V {major}.{minor}; {device} takes 1.0 to {newest_major}.{newest_minor}"
+        );
+
+        let size = interface.workgroup_size.map(u64::from);
+        let descriptors = |kind| {
+            let of_kind = interface.bindings.iter().filter(|binding| binding.kind == kind);
+            of_kind.map(|binding| u64::from(binding.count.unwrap_or(1))).sum()
+        };
+        for (needed, limit, what) in [
+            (size[0], limits.max_workgroup_size[0], "as its workgroup's width"),
+            (size[1], limits.max_workgroup_size[1], "as its workgroup's height"),
+            (size[2], limits.max_workgroup_size[2], "as its workgroup's depth"),
+            (
+                (size[0] * size[1]).saturating_mul(size[2]),
+                limits.max_workgroup_invocations,
+                "invocations a workgroup",
+            ),
+            (interface.shared_memory, limits.max_shared_memory, "bytes of shared memory"),
+            (interface.push.size, limits.max_push_size, "bytes of push constants"),
+            (descriptors(BindingKind::Storage), limits.max_storage_bindings, "storage buffers"),
+            (descriptors(BindingKind::Uniform), limits.max_uniform_bindings, "uniform buffers"),
+        ] {
+            ensure!(
+                needed <= limit.into(),
+                Limit,
+                "kernel {entry:?} needs {needed} {what}; the limit of {device} is {limit}"
+            );
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,41 @@
+//! The gpuproxy runtime, over any backend.
+//!
+//! A call is validated here, once, and becomes a [`Command`](command::Command). Its queue holds it or
+//! passes it to the device's [`Executor`](executor::Executor). For a local device that is the
+//! [`Engine`](engine::Engine), which plans it into the few primitives of [`hal`].
+//!
+//! Locks are taken in this order: a queue's state; an event's state; a storage's blank ranges; a
+//! lane's open batch; its submission turn; its retirement turn; any other, which are leaves.
+
+pub mod command;
+pub mod engine;
+pub mod executor;
+pub mod fork;
+pub mod hal;
+
+mod arguments;
+mod backlog;
+mod buffer;
+mod device;
+mod error;
+mod event;
+mod info;
+mod kernel;
+mod module;
+mod queue;
+mod select;
+
+pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};
+pub use buffer::{Buffer, BufferDesc, Placement};
+pub use device::Device;
+pub use error::{Error, ErrorKind, Result};
+pub use event::Event;
+pub use gpuproxy_spirv::{
+    Binding, BindingKind, Capability, Constant, ConstantInfo, ConstantKey, ConstantValue,
+    Interface, Program, ScalarType, Slot,
+};
+pub use info::{DeviceInfo, DeviceKind, Features, Limits};
+pub use kernel::{Kernel, KernelDesc};
+pub use module::{Module, ModuleDesc, ModuleFormat};
+pub use queue::{MAX_PATTERN_BYTES, Queue, QueueDesc, Scope};
+pub use select::{Adapter, Backend, Backends, clean_setting};

@@ -1,0 +1,140 @@
+//! Lists devices, and picks one from a selector or the environment.
+
+use crate::executor::Executor;
+use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork};
+use std::sync::Arc;
+
+/// A family of devices behind one driver interface.
+pub trait Backend: Send + Sync {
+    /// In lower case: the first part of its devices' selectors.
+    fn name(&self) -> &'static str;
+
+    /// Fails with `NoDriver`, saying what to install, where there is none.
+    fn devices(&self) -> Result<Vec<DeviceInfo>>;
+
+    /// `index` is into [`Self::devices`].
+    fn open(&self, index: usize) -> Result<Arc<dyn Executor>>;
+}
+
+/// A device that can be opened.
+#[derive(Clone)]
+pub struct Adapter {
+    backend: Arc<dyn Backend>,
+    index: usize,
+    pub info: DeviceInfo,
+}
+
+impl Adapter {
+    pub fn backend(&self) -> &'static str {
+        self.backend.name()
+    }
+
+    /// Selects exactly this device.
+    pub fn selector(&self) -> String {
+        format!("{}:{}", self.backend(), self.index)
+    }
+
+    pub fn open(&self) -> Result<Device> {
+        fork::check()?;
+        let executor =
+            self.backend.open(self.index).map_err(|error| error.context(&self.info.name))?;
+        tracing::info!(
+            selector = self.selector(),
+            name = self.info.name,
+            driver = self.info.driver,
+            "opened"
+        );
+        Ok(Device::new(self.clone(), executor))
+    }
+}
+
+/// The backends to choose from, in order of preference.
+pub struct Backends(pub Vec<Arc<dyn Backend>>);
+
+/// A setting without the spaces, quotes, line ending or byte-order mark that it may have been typed with.
+pub fn clean_setting(text: &str) -> &str {
+    text.trim_matches(|letter: char| {
+        letter.is_whitespace() || matches!(letter, '\u{feff}' | '"' | '\'')
+    })
+}
+
+fn variable(name: &str) -> String {
+    std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned()
+}
+
+impl Backends {
+    /// Every device of every backend that has a driver.
+    pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        fork::check()?;
+        Ok(self.0.iter().flat_map(adapters_of).flatten().collect())
+    }
+
+    /// A selector is `backend`, `backend:index` or `backend:part of the name`. Without one,
+    /// `GPUPROXY_BACKEND` and `GPUPROXY_DEVICE` decide; without those, the best device present.
+    pub fn select(&self, selector: Option<&str>) -> Result<Adapter> {
+        match selector.map(clean_setting).filter(|selector| !selector.is_empty()) {
+            Some(selector) => self.find(selector, ""),
+            None => self.find(&variable("GPUPROXY_BACKEND"), &variable("GPUPROXY_DEVICE")),
+        }
+    }
+
+    fn find(&self, selector: &str, device_override: &str) -> Result<Adapter> {
+        fork::check()?;
+        let (backend, device) = selector.split_once(':').unwrap_or((selector, ""));
+        let backend = clean_setting(backend);
+        let device =
+            [device_override, device].map(clean_setting).into_iter().find(|it| !it.is_empty());
+        let named =
+            |it: &&Arc<dyn Backend>| backend.is_empty() || it.name().eq_ignore_ascii_case(backend);
+        ensure!(
+            self.0.iter().any(|it| named(&it)),
+            NoDevice,
+            "no backend is named {backend:?}; there are {:?}, with {}",
+            self.0.iter().map(|it| it.name()).collect::<Vec<_>>(),
+            describe(&self.adapters()?)
+        );
+
+        let (mut seen, mut reasons) = (Vec::new(), Vec::new());
+        for backend in self.0.iter().filter(named) {
+            match adapters_of(backend) {
+                Ok(adapters) => seen.extend(adapters),
+                Err(error) => reasons.push(format!("{}: {error}", backend.name())),
+            }
+            // Loading a driver is slow, so the search stops at the first backend with a GPU that fits.
+            if best(&seen, device).is_some_and(|best| best.info.kind <= DeviceKind::IntegratedGpu) {
+                break;
+            }
+        }
+        ensure!(!seen.is_empty(), NoDriver, "no device is available. {}", reasons.join(" "));
+        best(&seen, device).cloned().ok_or_else(|| {
+            error!(
+                NoDevice,
+                "no device matches {:?} among {}",
+                device.unwrap_or_default(),
+                describe(&seen)
+            )
+        })
+    }
+}
+
+fn adapters_of(backend: &Arc<dyn Backend>) -> Result<Vec<Adapter>> {
+    fork::watch();
+    let devices = backend.devices()?.into_iter().enumerate();
+    Ok(devices.map(|(index, info)| Adapter { backend: backend.clone(), index, info }).collect())
+}
+
+/// A short number is an index; a longer one, such as 4090, is part of a name.
+fn best<'a>(adapters: &'a [Adapter], device: Option<&str>) -> Option<&'a Adapter> {
+    let wanted = device.unwrap_or_default().to_lowercase();
+    let fits = |adapter: &&Adapter| match wanted.parse::<usize>() {
+        Ok(index) if wanted.len() <= 2 => adapter.index == index,
+        _ => adapter.info.name.to_lowercase().contains(&wanted),
+    };
+    adapters.iter().filter(fits).min_by_key(|adapter| adapter.info.kind)
+}
+
+fn describe(adapters: &[Adapter]) -> String {
+    let each: Vec<_> =
+        adapters.iter().map(|it| format!("{} ({})", it.selector(), it.info.name)).collect();
+    if each.is_empty() { "no devices".into() } else { format!("the devices {}", each.join(", ")) }
+}

@@ -1,0 +1,476 @@
+/* gpuproxy: runs one SPIR-V kernel on any GPU. SPDX-License-Identifier: MIT OR Apache-2.0
+ *
+ * A function that can fail returns a gp_status, and writes its outputs only on GP_OK.
+ * Every handle can be used from any thread, and is freed by gp_release.
+ * Option and info structs start with their own size, and only ever grow. Zero-initialise them: NULL, or a
+ * zero field, is the default. A struct_size of zero stands for the struct as it was first published. */
+
+#ifndef GPUPROXY_H
+#define GPUPROXY_H
+
+/* Generated from capi/src by `make header`. */
+
+#include <stddef.h>
+#include <stdint.h>
+
+/** The slot of a binding outside descriptor set 0. */
+#define GP_SLOT(set, binding) ((uint32_t)(set) << 16 | (binding))
+
+// The device's own memory: the fastest for kernels.
+#define GP_MEMORY_DEVICE 0
+
+// Pinned host memory. Transfers from and to its host pointer run at the link's full speed.
+#define GP_MEMORY_HOST 1
+
+// Device memory that the host can address, or host memory where there is none. Host reads may be very slow.
+#define GP_MEMORY_SHARED 2
+
+#define GP_DEVICE_DISCRETE_GPU 1
+
+#define GP_DEVICE_INTEGRATED_GPU 2
+
+#define GP_DEVICE_CPU 3
+
+#define GP_DEVICE_OTHER 4
+
+#define GP_FEATURE_INT8 (1 << 0)
+
+#define GP_FEATURE_INT16 (1 << 1)
+
+#define GP_FEATURE_INT64 (1 << 2)
+
+#define GP_FEATURE_FLOAT16 (1 << 3)
+
+#define GP_FEATURE_FLOAT64 (1 << 4)
+
+// 8-bit values in storage buffers.
+#define GP_FEATURE_STORAGE8 (1 << 5)
+
+// 16-bit values in storage buffers.
+#define GP_FEATURE_STORAGE16 (1 << 6)
+
+// Subgroup arithmetic.
+#define GP_FEATURE_SUBGROUPS (1 << 7)
+
+#define GP_FEATURE_INT64_ATOMICS (1 << 8)
+
+// Atomic addition of 32-bit floats.
+#define GP_FEATURE_FLOAT_ATOMICS (1 << 9)
+
+// The Vulkan memory model.
+#define GP_FEATURE_MEMORY_MODEL (1 << 10)
+
+#define GP_FEATURE_COOPERATIVE_MATRIX (1 << 11)
+
+#define GP_FEATURE_INTEGER_DOT_PRODUCT (1 << 12)
+
+#define GP_BINDING_STORAGE 1
+
+#define GP_BINDING_UNIFORM 2
+
+#define GP_ACCESS_READ (1 << 0)
+
+#define GP_ACCESS_WRITE (1 << 1)
+
+// The slot of the push-constant block.
+#define GP_PUSH UINT32_MAX
+
+#define GP_ARG_BUFFER 1
+
+#define GP_ARG_RANGE 2
+
+#define GP_ARG_BYTES 3
+
+// SPIR-V, or what the extension of a loaded file says.
+#define GP_FORMAT_DEFAULT 0
+
+// Vulkan-flavour SPIR-V, as GLSL, HLSL and Slang compile to.
+#define GP_FORMAT_SPIRV 1
+
+#define GP_FORMAT_WGSL 2
+
+// Lets kernels skip bounds checks. An access outside a binding is then undefined behaviour.
+#define GP_MODULE_UNCHECKED (1 << 0)
+
+#define GP_TYPE_BOOL 1
+
+#define GP_TYPE_INT 2
+
+#define GP_TYPE_UINT 3
+
+#define GP_TYPE_FLOAT 4
+
+// The id of a WGSL override that has none.
+#define GP_NO_ID UINT32_MAX
+
+typedef struct gp_buffer gp_buffer;
+
+// An open device. It closes, after its work is done, when it and all made from it have been released.
+typedef struct gp_device gp_device;
+
+// A point in a queue, or a completion that the host gives.
+typedef struct gp_event gp_event;
+
+// An entry point of a module, specialized and built.
+typedef struct gp_kernel gp_kernel;
+
+// Code that kernels are made from.
+typedef struct gp_module gp_module;
+
+// Commands take effect in the order given to their queue, and start without a flush or a poll.
+typedef struct gp_queue gp_queue;
+
+// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given.
+typedef int32_t gp_status;
+
+typedef struct gp_buffer_desc {
+  uint32_t struct_size;
+  // A GP_MEMORY_*.
+  uint32_t placement;
+  // The initial contents, as many bytes as the buffer has.
+  const void *data;
+  // Names the buffer in error messages.
+  const char *label;
+} gp_buffer_desc;
+
+typedef struct gp_buffer_info {
+  uint32_t struct_size;
+  // A GP_MEMORY_*.
+  uint32_t placement;
+  uint64_t size;
+} gp_buffer_info;
+
+typedef struct gp_device_info {
+  uint32_t struct_size;
+  // A GP_DEVICE_*.
+  uint32_t kind;
+  // Opens exactly this device.
+  char selector[256];
+  char backend[32];
+  char name[256];
+  char driver[256];
+  // GP_FEATURE_* bits.
+  uint64_t features;
+  uint64_t memory_size;
+  // The largest range that one storage binding can have; a buffer can be larger.
+  uint64_t max_storage_range;
+  uint64_t max_uniform_range;
+  // What the offset of a storage binding's range must be a multiple of. At most 256.
+  uint32_t storage_alignment;
+  uint32_t uniform_alignment;
+  uint32_t max_storage_bindings;
+  uint32_t max_uniform_bindings;
+  uint32_t max_push_size;
+  uint32_t max_shared_memory;
+  uint32_t max_workgroup_size[3];
+  uint32_t max_workgroup_invocations;
+  uint32_t subgroup_size;
+  // The PCI vendor id, where there is one.
+  uint32_t vendor_id;
+} gp_device_info;
+
+// A value for a specialization constant, made by one of the gp_constant_* functions. It is converted to
+// the type that the kernel declares, or refused if it does not fit. An id that the module lacks is
+// ignored, since optimisers drop unused constants; a name that it lacks is an error.
+typedef struct gp_constant {
+  // If NULL, the id is used.
+  const char *name;
+  uint32_t id;
+  // GP_TYPE_INT or GP_TYPE_FLOAT: which of the next two holds the value.
+  uint32_t kind;
+  int64_t integer;
+  double real;
+} gp_constant;
+
+typedef struct gp_kernel_desc {
+  uint32_t struct_size;
+  // Sets the constants that the kernel sizes its workgroups by; an axis that the kernel fixes must
+  // agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
+  uint32_t workgroup_size[3];
+  const struct gp_constant *constants;
+  size_t constant_count;
+} gp_kernel_desc;
+
+typedef struct gp_kernel_info {
+  uint32_t struct_size;
+  uint32_t workgroup_size[3];
+  // Of the bindings that the kernel uses.
+  uint32_t binding_count;
+  // In bytes; zero if it reads no push constants.
+  uint32_t push_size;
+  // In bytes, for one workgroup.
+  uint64_t shared_memory;
+} gp_kernel_info;
+
+typedef struct gp_binding_info {
+  uint32_t struct_size;
+  uint32_t slot;
+  // The least that can be bound: the block's bytes, without its runtime array.
+  uint64_t min_size;
+  // A GP_BINDING_*.
+  uint32_t kind;
+  // GP_ACCESS_* bits.
+  uint32_t access;
+  // 1, the length of an array of bindings, or 0 where the launch decides the length.
+  uint32_t count;
+  // Empty where the module carries no names.
+  char name[256];
+  uint32_t reserved;
+} gp_binding_info;
+
+// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
+// GP_SLOT(set, binding) or GP_PUSH. Order is free, except that an array of bindings takes its slot once
+// for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
+// the kernel does not use is ignored.
+typedef struct gp_arg {
+  uint32_t slot;
+  // A GP_ARG_*.
+  uint32_t kind;
+  const void *object;
+  uint64_t offset;
+  uint64_t size;
+} gp_arg;
+
+typedef struct gp_module_desc {
+  uint32_t struct_size;
+  // A GP_FORMAT_*.
+  uint32_t format;
+  // GP_MODULE_* bits.
+  uint64_t flags;
+} gp_module_desc;
+
+typedef struct gp_module_info {
+  uint32_t struct_size;
+  // Of compute entry points.
+  uint32_t entry_count;
+  // Of specialization constants, or WGSL overrides.
+  uint32_t constant_count;
+} gp_module_info;
+
+typedef struct gp_entry_info {
+  uint32_t struct_size;
+  char name[256];
+} gp_entry_info;
+
+typedef struct gp_constant_info {
+  uint32_t struct_size;
+  uint32_t id;
+  // A GP_TYPE_*.
+  uint32_t kind;
+  uint32_t bits;
+  // Empty where the module carries no names.
+  char name[256];
+} gp_constant_info;
+
+typedef struct gp_queue_desc {
+  uint32_t struct_size;
+  // Above zero, the queue's work goes ahead of others' where the hardware has priorities.
+  int32_t priority;
+} gp_queue_desc;
+
+#define GP_OK 0
+
+// A parameter has a value that makes no sense, such as a NULL pointer.
+#define GP_ERROR_INVALID_VALUE -1
+
+// A handle is NULL.
+#define GP_ERROR_NULL_HANDLE -2
+
+// A handle has been released, or never was one.
+#define GP_ERROR_RELEASED_HANDLE -3
+
+// A handle is of another type.
+#define GP_ERROR_WRONG_HANDLE_TYPE -4
+
+// An object belongs to another open device.
+#define GP_ERROR_WRONG_DEVICE -5
+
+// A range runs past its buffer's end, or an index past its list's.
+#define GP_ERROR_OUT_OF_RANGE -6
+
+// The kernel uses a slot that the launch left out.
+#define GP_ERROR_MISSING_ARGUMENT -7
+
+// An argument is not of the size that the kernel declares.
+#define GP_ERROR_ARGUMENT_SIZE -8
+
+// The code is damaged, cut short or not in the stated format.
+#define GP_ERROR_INVALID_MODULE -9
+
+// The module has no compute entry point.
+#define GP_ERROR_NOT_COMPUTE -10
+
+// The driver could not build the kernel.
+#define GP_ERROR_BUILD_FAILED -11
+
+// No entry point or constant has that name.
+#define GP_ERROR_NOT_FOUND -12
+
+// The device or the library lacks a feature that is needed.
+#define GP_ERROR_UNSUPPORTED -13
+
+// A limit of the device or the library is exceeded; the message names it.
+#define GP_ERROR_LIMIT -14
+
+// The device or the host has no room.
+#define GP_ERROR_OUT_OF_MEMORY -15
+
+// No driver with a usable device is installed; the message says what to install.
+#define GP_ERROR_NO_DRIVER -16
+
+// No backend or device matches the selector; the message lists those that exist.
+#define GP_ERROR_NO_DEVICE -17
+
+// A file cannot be read.
+#define GP_ERROR_IO -18
+
+// The event is not complete yet.
+#define GP_ERROR_TIMEOUT -19
+
+// The device has failed. Release its objects; it can then be opened again.
+#define GP_ERROR_DEVICE_LOST -20
+
+// A host event was released without being signalled.
+#define GP_ERROR_ABANDONED -21
+
+// This process was forked after its parent loaded a driver.
+#define GP_ERROR_FORKED -22
+
+// A fault in gpuproxy or the driver.
+#define GP_ERROR_INTERNAL -23
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+// The buffer reads as zeros, unless it is given data. Its size may be zero.
+gp_status gp_buffer_create(struct gp_device *device, uint64_t size, const struct gp_buffer_desc *desc, struct gp_buffer **out);
+
+gp_status gp_buffer_get_info(struct gp_buffer *buffer, struct gp_buffer_info *out);
+
+// Where the host sees a host or shared buffer, until the buffer is released. The host and unfinished
+// commands must not touch the same bytes, unless both only read.
+gp_status gp_buffer_host_pointer(struct gp_buffer *buffer, void **out);
+
+// How many devices there are, over every backend that has a driver. It may be zero.
+gp_status gp_device_count(uint32_t *out);
+
+// Describes a device without opening it. The index is below gp_device_count.
+gp_status gp_device_describe(uint32_t index, struct gp_device_info *out);
+
+// The selector is a backend, alone or with an index or a part of a device's name, in any letter case:
+// "vulkan", "vulkan:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
+// device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
+gp_status gp_device_open(const char *selector, struct gp_device **out);
+
+gp_status gp_device_get_info(struct gp_device *device, struct gp_device_info *out);
+
+// An event that the host completes. Releasing it unsignalled fails its waiters with GP_ERROR_ABANDONED.
+gp_status gp_event_create(struct gp_event **out);
+
+// Completes a host event, once. Anything but GP_OK fails what waits on it, with that status.
+gp_status gp_event_signal(struct gp_event *event, gp_status result);
+
+// Returns the event's status, or GP_ERROR_TIMEOUT. A timeout of 0 only asks, and UINT64_MAX has no limit.
+gp_status gp_event_wait(struct gp_event *event, uint64_t timeout_ns);
+
+// Adds a reference to any handle.
+void gp_retain(void *handle);
+
+// Drops a reference to any handle, or does nothing for NULL. Handles can be released in any order, and
+// queued work keeps what it needs. For a handle that is no longer live, it only sets gp_last_error.
+void gp_release(void *handle);
+
+// Also for a boolean, as 0 or 1, and for a 64-bit unsigned value, as its bits.
+struct gp_constant gp_constant_int(uint32_t id, int64_t value);
+
+struct gp_constant gp_constant_float(uint32_t id, double value);
+
+struct gp_constant gp_constant_named_int(const char *name, int64_t value);
+
+struct gp_constant gp_constant_named_float(const char *name, double value);
+
+// The entry may be NULL where the module has only one.
+gp_status gp_kernel_create(struct gp_module *module, const char *entry, const struct gp_kernel_desc *desc, struct gp_kernel **out);
+
+gp_status gp_kernel_get_info(struct gp_kernel *kernel, struct gp_kernel_info *out);
+
+// The bindings are in order of slot.
+gp_status gp_kernel_get_binding(struct gp_kernel *kernel, uint32_t index, struct gp_binding_info *out);
+
+struct gp_arg gp_arg_buffer(uint32_t slot, struct gp_buffer *buffer);
+
+// The offset is a multiple of the device's alignment for the binding; 256 suits every device.
+struct gp_arg gp_arg_range(uint32_t slot, struct gp_buffer *buffer, uint64_t offset, uint64_t size);
+
+// Push constants, or a block that the kernel only reads. At most 256 KiB in one launch.
+struct gp_arg gp_arg_bytes(uint32_t slot, const void *data, uint64_t size);
+
+// Runs a grid of workgroups, of any size; an empty one does nothing. The arguments are copied before the
+// call returns. It waits only if the queue is thousands of commands ahead of the device.
+gp_status gp_launch(struct gp_queue *queue, struct gp_kernel *kernel, uint32_t groups_x, uint32_t groups_y, uint32_t groups_z, const struct gp_arg *args, size_t count);
+
+// The code is copied, and can be at any alignment. Text may include its terminating NUL. At most 64 MiB.
+gp_status gp_module_create(struct gp_device *device, const void *code, size_t size, const struct gp_module_desc *desc, struct gp_module **out);
+
+// As gp_module_create, from a file. One whose name ends in .wgsl is WGSL by default.
+gp_status gp_module_load(struct gp_device *device, const char *path, const struct gp_module_desc *desc, struct gp_module **out);
+
+gp_status gp_module_get_info(struct gp_module *module, struct gp_module_info *out);
+
+gp_status gp_module_get_entry(struct gp_module *module, uint32_t index, struct gp_entry_info *out);
+
+gp_status gp_module_get_constant(struct gp_module *module, uint32_t index, struct gp_constant_info *out);
+
+// Queues are cheap: they share a few hardware queues. Releasing one resumes it, and what it holds still runs.
+gp_status gp_queue_create(struct gp_device *device, const struct gp_queue_desc *desc, struct gp_queue **out);
+
+// Waits for all that is queued. If the queue has failed, this reports it, and the queue then runs
+// commands again.
+gp_status gp_queue_finish(struct gp_queue *queue);
+
+// An event that is done when all that is queued so far is done.
+gp_status gp_queue_record(struct gp_queue *queue, struct gp_event **out);
+
+// Later commands wait for the event, which can be of any queue or device; the caller does not.
+// If the event fails, so does the queue, with the same status: its commands are dropped and its events
+// fail, until gp_queue_finish has reported it.
+gp_status gp_queue_wait(struct gp_queue *queue, struct gp_event *event);
+
+// Holds the commands that have not gone to the device yet, until gp_queue_resume.
+gp_status gp_queue_suspend(struct gp_queue *queue);
+
+gp_status gp_queue_resume(struct gp_queue *queue);
+
+// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
+const char *gp_last_error(void);
+
+// The name of a status, such as "GP_ERROR_TIMEOUT". Never NULL.
+const char *gp_status_name(gp_status status);
+
+// The library's version, as "major.minor.patch".
+const char *gp_version(void);
+
+// Writes the bytes as they are now; src is free on return.
+gp_status gp_write(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, const void *src, uint64_t size);
+
+// On return dst is filled, and all earlier commands of the queue are complete.
+gp_status gp_read(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, void *dst, uint64_t size);
+
+// Returns at once, and borrows src until the command is complete.
+gp_status gp_write_async(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, const void *src, uint64_t size);
+
+// Returns at once, and borrows dst until the command is complete, as gp_queue_finish or an event tells.
+gp_status gp_read_async(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, void *dst, uint64_t size);
+
+// Ranges that overlap in one buffer behave as with memmove.
+gp_status gp_copy(struct gp_queue *queue, struct gp_buffer *dst, uint64_t dst_offset, struct gp_buffer *src, uint64_t src_offset, uint64_t size);
+
+// Repeats a pattern of 1 to 128 bytes from the offset on. The last repeat may be cut short.
+gp_status gp_fill(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, uint64_t size, const void *pattern, size_t pattern_size);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* GPUPROXY_H */

@@ -1,0 +1,28 @@
+//! Reads Vulkan-flavour SPIR-V and WGSL, and says what a kernel in them needs.
+//!
+//! A [`Source`] is a file as the user gave it. [`Source::specialize`] fixes an entry point and the
+//! specialization constants, and yields a [`Program`], which is what backends build.
+#![forbid(unsafe_code)]
+
+mod access;
+mod arrays;
+mod constants;
+mod error;
+mod instruction;
+mod layout;
+mod module;
+mod program;
+mod reflect;
+mod source;
+mod specialize;
+mod types;
+mod wgsl;
+mod window;
+
+pub use error::{Error, Result};
+pub use program::Program;
+pub use reflect::{Binding, BindingKind, Interface, PushBlock, Slot};
+pub use rspirv::spirv::Capability;
+pub use source::{MAX_SOURCE_BYTES, Source};
+pub use specialize::{Constant, ConstantInfo, ConstantKey, ConstantValue, ScalarType};
+pub use window::GridWindow;

@@ -1,0 +1,99 @@
+//! One entry point with its constants fixed: what a backend builds.
+
+use crate::constants::Constants;
+use crate::instruction::{Id, encode};
+use crate::layout::Layouts;
+use crate::module::Module;
+use crate::reflect::{Interface, Reflector, slot_of};
+use crate::{Error, Result, Slot, arrays, window};
+use rspirv::spirv::{Capability, Decoration, ExecutionModel, Op};
+
+#[derive(Clone)]
+pub struct Program {
+    pub(crate) module: Module,
+    pub(crate) function: Id,
+    interface: Interface,
+}
+
+impl Program {
+    pub(crate) fn new(module: Module, entry: &str) -> Result<Self> {
+        let function = Self::entry_function(&module, entry)?;
+        let constants = Constants::evaluate(&module)?;
+        let layouts = Layouts::measure(&module, &constants)?;
+        let interface = Reflector { module: &module, constants: &constants, layouts: &layouts }
+            .interface(entry, function)?;
+        Ok(Self { module, function, interface })
+    }
+
+    pub(crate) fn entry_function(module: &Module, entry: &str) -> Result<Id> {
+        let mut compute =
+            module.entry_points.iter().filter(|it| it.model == ExecutionModel::GLCompute);
+        let found = compute.find(|it| it.name == entry).map(|it| it.function);
+        found.ok_or_else(|| Error::NotFound(format!("no compute entry point is named {entry:?}")))
+    }
+
+    #[inline]
+    pub fn interface(&self) -> &Interface {
+        &self.interface
+    }
+
+    /// What it needs of a device, once its bindings have their counts.
+    pub fn capabilities(&self) -> impl Iterator<Item = Capability> {
+        self.module
+            .capabilities
+            .iter()
+            .copied()
+            .filter(|&it| it != Capability::RuntimeDescriptorArray)
+    }
+
+    /// Of SPIR-V: major and minor.
+    pub fn version(&self) -> (u8, u8) {
+        self.module.version()
+    }
+
+    pub fn words(&self) -> &[u32] {
+        &self.module.words
+    }
+
+    /// The program with a count for each of its bindings, in order, so that none is left to the launch.
+    pub fn with_binding_counts(&self, counts: &[u32]) -> Result<Self> {
+        let count_of = |slot| {
+            self.interface
+                .bindings
+                .iter()
+                .zip(counts)
+                .find(|(it, _)| it.slot == slot)
+                .map_or(1, |it| *it.1)
+        };
+        Self::new(arrays::close(&self.module, count_of)?, &self.interface.entry)
+    }
+
+    /// The program as it runs on one part of a larger grid. It takes a [`GridWindow`](crate::GridWindow) in a
+    /// uniform block after its other bindings, unless it never asks where in the grid it is.
+    pub fn windowed(&self) -> Result<Self> {
+        Self::new(window::rewrite(&self.module, self.function)?, &self.interface.entry)
+    }
+
+    /// The module with the interface's bindings numbered from zero in set 0, so that one descriptor set
+    /// serves whatever sets the kernel was written for.
+    pub fn words_with_dense_bindings(&self) -> Result<Vec<u32>> {
+        let slots: Vec<Slot> = self.interface.bindings.iter().map(|binding| binding.slot).collect();
+        self.module.rewritten(|instruction, words| {
+            let (target, decoration) = (instruction.operand(0), instruction.operand(1));
+            match (instruction.op, Decoration::from_u32(decoration)) {
+                (Op::Decorate, Some(Decoration::DescriptorSet)) => {
+                    encode(words, Op::Decorate, &[target, decoration, 0])
+                }
+                (Op::Decorate, Some(Decoration::Binding)) => {
+                    let used = slot_of(&self.module, target)
+                        .ok()
+                        .and_then(|slot| slots.binary_search(&slot).ok());
+                    let number = used.unwrap_or(slots.len()) as u32;
+                    encode(words, Op::Decorate, &[target, decoration, number]);
+                }
+                _ => words.extend_from_slice(instruction.words),
+            }
+            Ok(())
+        })
+    }
+}

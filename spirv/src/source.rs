@@ -1,0 +1,122 @@
+//! A module as the user gave it, before an entry point and constants are chosen.
+
+use crate::module::Module;
+use crate::specialize::{self, Constant, ConstantInfo};
+use crate::wgsl::Wgsl;
+use crate::{Error, Program, Result};
+use rspirv::spirv::ExecutionModel;
+
+/// Far above real kernels: the largest of ggml's is under 1 MiB.
+pub const MAX_SOURCE_BYTES: usize = 64 << 20;
+
+enum Language {
+    Spirv(Box<Module>),
+    Wgsl(Box<Wgsl>),
+}
+
+pub struct Source {
+    language: Language,
+    entry_points: Vec<String>,
+    constants: Vec<ConstantInfo>,
+}
+
+impl Source {
+    pub fn spirv(bytes: &[u8]) -> Result<Self> {
+        let module = Module::from_bytes(within_limit(bytes)?)?;
+        let other_stage = |model| match model {
+            ExecutionModel::GLCompute => None,
+            ExecutionModel::Kernel => Some("OpenCL-flavour Kernel".into()),
+            other => Some(format!("{other:?}")),
+        };
+        let entry_points =
+            module.entry_points.iter().map(|it| (it.name.clone(), other_stage(it.model))).collect();
+        let constants = specialize::declared(&module)?.into_iter().map(|(_, info)| info).collect();
+        Self::new(entry_points, constants, Language::Spirv(module.into()))
+    }
+
+    pub fn wgsl(bytes: &[u8]) -> Result<Self> {
+        let wgsl = Wgsl::parse(within_limit(bytes)?)?;
+        Self::new(wgsl.entry_points(), wgsl.overrides(), Language::Wgsl(wgsl.into()))
+    }
+
+    fn new(
+        all: Vec<(String, Option<String>)>,
+        constants: Vec<ConstantInfo>,
+        language: Language,
+    ) -> Result<Self> {
+        let (mut entry_points, mut others) = (Vec::new(), Vec::new());
+        for (name, other_stage) in all {
+            match other_stage {
+                None => entry_points.push(name),
+                Some(stage) => others.push(format!("{name:?} is a {stage} entry point")),
+            }
+        }
+        if entry_points.is_empty() {
+            let found = if others.is_empty() { "nor any other".into() } else { others.join(", ") };
+            return Err(Error::NotCompute(found));
+        }
+        Ok(Self { language, entry_points, constants })
+    }
+
+    /// The compute entry points.
+    pub fn entry_points(&self) -> &[String] {
+        &self.entry_points
+    }
+
+    pub fn constants(&self) -> &[ConstantInfo] {
+        &self.constants
+    }
+
+    /// `entry` may be left out where there is only one. A `workgroup_size` sets the constants that the
+    /// kernel sizes its groups by, and must agree with any axis that the kernel fixes.
+    pub fn specialize(
+        &self,
+        entry: Option<&str>,
+        constants: &[Constant],
+        workgroup_size: Option<[u32; 3]>,
+    ) -> Result<Program> {
+        let entry = self.choose(entry)?;
+        specialize::check_names(&self.constants, constants)?;
+        let module = match &self.language {
+            Language::Wgsl(wgsl) => wgsl.compile(entry, constants)?,
+            Language::Spirv(module) => {
+                let mut constants = constants.to_vec();
+                if let Some(size) = workgroup_size {
+                    let function = Program::entry_function(module, entry)?;
+                    constants.extend(specialize::workgroup_constants(module, function, size)?);
+                }
+                specialize::apply(module, &constants)?
+            }
+        };
+        let program = Program::new(module, entry)?;
+        let actual = program.interface().workgroup_size;
+        match workgroup_size {
+            Some(asked) if asked != actual => Err(Error::BadValue(format!(
+                "kernel {entry:?} fixes its workgroup size at {actual:?}, so it cannot be {asked:?}"
+            ))),
+            _ => Ok(program),
+        }
+    }
+
+    fn choose<'a>(&'a self, entry: Option<&'a str>) -> Result<&'a str> {
+        match (entry, self.entry_points.as_slice()) {
+            (None, [only]) => Ok(only),
+            (None, all) => {
+                Err(Error::BadValue(format!("name one of the module's entry points: {all:?}")))
+            }
+            (Some(name), all) if all.iter().any(|known| known == name) => Ok(name),
+            (Some(name), all) => Err(Error::NotFound(format!(
+                "no compute entry point is named {name:?}; the module has {all:?}"
+            ))),
+        }
+    }
+}
+
+fn within_limit(bytes: &[u8]) -> Result<&[u8]> {
+    if bytes.len() > MAX_SOURCE_BYTES {
+        return Err(Error::TooLarge(format!(
+            "the module is over the limit of {MAX_SOURCE_BYTES} bytes"
+        )));
+    }
+    Ok(bytes)
+}

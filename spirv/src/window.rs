@@ -1,0 +1,213 @@
+//! Rewrites a kernel to run on one part of a grid while it sees the ids and counts of the whole.
+//!
+//! Each built-in that tells a position in the grid gets a private twin. The entry point fills the
+//! twins from the real built-ins and a uniform block, and every use goes to the twin.
+
+use crate::access::{derives_pointer, global_accesses};
+use crate::instruction::{Id, Instruction, encode};
+use crate::module::{BOUND_WORD, Module};
+use crate::types::Type;
+use crate::{Error, Result};
+use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// The last slot that a module can name, so the block sorts after the kernel's own bindings.
+const WINDOW_SET_AND_BINDING: u32 = u16::MAX as u32 - 1;
+
+/// Where a dispatch lies in its grid.
+#[derive(Clone, Copy, Debug)]
+pub struct GridWindow {
+    pub first_group: [u32; 3],
+    pub total_groups: [u32; 3],
+    pub workgroup_size: [u32; 3],
+}
+
+impl GridWindow {
+    /// The uniform block: a member for each of `WINDOWED`, 16 bytes apart.
+    pub fn block(&self) -> [[u32; 4]; 3] {
+        let first_invocation =
+            [0, 1, 2].map(|axis| self.first_group[axis].wrapping_mul(self.workgroup_size[axis]));
+        [self.first_group, first_invocation, self.total_groups].map(|[x, y, z]| [x, y, z, 0])
+    }
+}
+
+const WINDOWED: [BuiltIn; 3] =
+    [BuiltIn::WorkgroupId, BuiltIn::GlobalInvocationId, BuiltIn::NumWorkgroups];
+
+/// What the rewrite adds, by the section that it goes in.
+#[derive(Default)]
+struct Additions {
+    next_id: Id,
+    annotations: Vec<u32>,
+    declarations: Vec<u32>,
+    prologue: Vec<u32>,
+    variables: Vec<Id>,
+    private_pointers: FxHashMap<Id, Id>,
+    twins: FxHashMap<Id, Id>,
+}
+
+impl Additions {
+    fn id(&mut self) -> Id {
+        self.next_id += 1;
+        self.next_id - 1
+    }
+
+    fn declare_type(&mut self, op: Op, operands: &[u32]) -> Id {
+        let id = self.id();
+        encode(&mut self.declarations, op, &[&[id], operands].concat());
+        id
+    }
+
+    fn declare(&mut self, op: Op, ty: Id, operand: u32) -> Id {
+        let id = self.id();
+        encode(&mut self.declarations, op, &[ty, id, operand]);
+        self.variables.extend((op == Op::Variable).then_some(id));
+        id
+    }
+
+    fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.id();
+        encode(&mut self.prologue, op, &[&[ty, id], operands].concat());
+        id
+    }
+
+    fn private_pointer(&mut self, pointee: Id) -> Id {
+        if let Some(&pointer) = self.private_pointers.get(&pointee) {
+            return pointer;
+        }
+        let pointer = self.declare_type(Op::TypePointer, &[StorageClass::Private as u32, pointee]);
+        self.private_pointers.insert(pointee, pointer);
+        pointer
+    }
+
+    /// Declares the uniform block, with members of type `vector`.
+    fn block(&mut self, vector: Id) -> Id {
+        let block = self.declare_type(Op::TypeStruct, &[vector; 3]);
+        let pointer = self.declare_type(Op::TypePointer, &[StorageClass::Uniform as u32, block]);
+        let variable = self.declare(Op::Variable, pointer, StorageClass::Uniform as u32);
+        encode(&mut self.annotations, Op::Decorate, &[block, Decoration::Block as u32]);
+        for member in 0..3 {
+            let offset = [block, member, Decoration::Offset as u32, member * 16];
+            encode(&mut self.annotations, Op::MemberDecorate, &offset);
+        }
+        for decoration in [Decoration::DescriptorSet, Decoration::Binding] {
+            encode(
+                &mut self.annotations,
+                Op::Decorate,
+                &[variable, decoration as u32, WINDOW_SET_AND_BINDING],
+            );
+        }
+        self.compute(Op::Load, block, &[variable])
+    }
+
+    fn twin(
+        &mut self,
+        module: &Module,
+        variable: Id,
+        member: usize,
+        block: (Id, Id),
+    ) -> Result<()> {
+        let (block, member_type) = block;
+        let (_, vector) = module.target_of(variable)?;
+        let Type::Vector { element, .. } = module.ty(vector)? else {
+            return Err(crate::error::malformed!("built-in %{variable} is not a vector"));
+        };
+        self.private_pointer(element);
+        let pointer = self.private_pointer(vector);
+        let twin = self.declare(Op::Variable, pointer, StorageClass::Private as u32);
+        let mut value = self.compute(Op::CompositeExtract, member_type, &[block, member as u32]);
+        if WINDOWED[member] != BuiltIn::NumWorkgroups {
+            let local = self.compute(Op::Load, vector, &[variable]);
+            value = self.compute(Op::IAdd, vector, &[local, value]);
+        } else if member_type != vector {
+            value = self.compute(Op::Bitcast, vector, &[value]);
+        }
+        encode(&mut self.prologue, Op::Store, &[twin, value]);
+        self.twins.insert(variable, twin);
+        Ok(())
+    }
+}
+
+pub(crate) fn rewrite(module: &Module, entry: Id) -> Result<Module> {
+    let mut added = Additions { next_id: module.words[BOUND_WORD], ..Additions::default() };
+    let mut block = None;
+    for (variable, access) in global_accesses(module, entry)? {
+        let built_in = module.decoration(variable, Decoration::BuiltIn);
+        let Some(member) = WINDOWED.iter().position(|&it| Some(it as u32) == built_in) else {
+            continue;
+        };
+        if access.escapes {
+            let name = WINDOWED[member];
+            return Err(Error::Unsupported(format!(
+                "the grid cannot be split: the kernel passes on a pointer to {name:?}"
+            )));
+        }
+        let (_, vector) = module.target_of(variable)?;
+        let block = *block.get_or_insert_with(|| (added.block(vector), vector));
+        added.twin(module, variable, member, block)?;
+    }
+
+    let mut splicer =
+        Splicer { module, entry, added, function: 0, redirected: FxHashSet::default() };
+    let mut words = module.rewritten(|instruction, words| splicer.splice(instruction, words))?;
+    words[BOUND_WORD] = splicer.added.next_id;
+    Module::from_words(words)
+}
+
+struct Splicer<'a> {
+    module: &'a Module,
+    entry: Id,
+    added: Additions,
+    /// The one being copied, or zero before the first.
+    function: Id,
+    /// Pointers that now lead into a twin.
+    redirected: FxHashSet<Id>,
+}
+
+impl Splicer<'_> {
+    fn splice(&mut self, instruction: Instruction, words: &mut Vec<u32>) -> Result<()> {
+        let op = instruction.op;
+        if op == Op::Function {
+            self.function = instruction.result;
+            words.append(&mut self.added.declarations);
+        }
+        // A built-in is itself decorated, so wherever there is something to add this place exists.
+        if op == Op::Decorate {
+            words.append(&mut self.added.annotations);
+        }
+        let opens_function =
+            matches!(op, Op::Function | Op::Label | Op::Variable | Op::Line | Op::NoLine);
+        if self.function == self.entry
+            && !opens_function
+            && !self.module.is_non_semantic(&instruction)
+        {
+            words.append(&mut self.added.prologue);
+        }
+
+        let mut copy = instruction.words[1..].to_vec();
+        if op == Op::EntryPoint && self.module.version() >= (1, 4) {
+            copy.extend(&self.added.variables);
+        } else if self.function != 0 {
+            self.redirect(instruction, &mut copy)?;
+        }
+        encode(words, op, &copy);
+        Ok(())
+    }
+
+    fn redirect(&mut self, instruction: Instruction, copy: &mut [u32]) -> Result<()> {
+        let first_operand = copy.len() - instruction.operands.len();
+        let mut into_twin = self.redirected.contains(&instruction.operand(0));
+        for (position, id) in instruction.id_operands() {
+            if let Some(&twin) = self.added.twins.get(&id) {
+                copy[first_operand + position] = twin;
+                into_twin = true;
+            }
+        }
+        if into_twin && derives_pointer(instruction.op) {
+            let (_, pointee) = self.module.target_of(instruction.result)?;
+            copy[0] = self.added.private_pointers.get(&pointee).copied().unwrap_or(0);
+            self.redirected.insert(instruction.result);
+        }
+        Ok(())
+    }
+}

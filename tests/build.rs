@@ -1,0 +1,55 @@
+//! Compiles the suite's kernels and embeds them, so that the test binary runs anywhere.
+
+use std::fmt::Write;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+/// A source's first line may be `// build: FLAGS | NAME: FLAGS`, for other flags and for further builds.
+fn builds(source: &Path) -> Vec<(String, String)> {
+    let (text, stem) =
+        (fs::read_to_string(source).unwrap(), source.file_stem().unwrap().to_str().unwrap());
+    let line =
+        text.lines().next().and_then(|line| line.split_once("build:")).map_or("", |(_, line)| line);
+    let build = |build: &str| match build.split_once(':') {
+        Some((name, flags)) => (format!("{stem}.{}", name.trim()), flags.into()),
+        None => (stem.into(), build.into()),
+    };
+    line.split('|').map(build).collect()
+}
+
+fn main() {
+    println!("cargo::rerun-if-changed=kernels");
+    let out = PathBuf::from(env::var("OUT_DIR").unwrap());
+    let mut table = String::new();
+    for source in
+        fs::read_dir("kernels").unwrap().map(|entry| entry.unwrap().path().canonicalize().unwrap())
+    {
+        let compiler: &[&str] = match source.extension().unwrap().to_str().unwrap() {
+            "comp" | "vert" => &["glslc", "--target-env=vulkan1.1"],
+            "hlsl" => &["glslc", "--target-env=vulkan1.1", "-fshader-stage=compute"],
+            "spvasm" => &["spirv-as", "--target-env", "vulkan1.1"],
+            _ => {
+                writeln!(table, "({:?}, include_bytes!({source:?})),", source.file_name().unwrap())
+                    .unwrap();
+                continue;
+            }
+        };
+        for (name, flags) in builds(&source) {
+            let binary = out.join(format!("{name}.spv"));
+            let mut command = Command::new(compiler[0]);
+            command
+                .args(&compiler[1..])
+                .args(flags.split_whitespace())
+                .arg(&source)
+                .arg("-o")
+                .arg(&binary);
+            let status = command.status().unwrap_or_else(|error| {
+                panic!("{}: {error}; `make test` installs it", compiler[0])
+            });
+            assert!(status.success(), "{} does not compile", source.display());
+            writeln!(table, "({name:?}, include_bytes!({binary:?})),").unwrap();
+        }
+    }
+    fs::write(out.join("kernels.rs"), format!("&[{table}]")).unwrap();
+}

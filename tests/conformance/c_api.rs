@@ -1,0 +1,267 @@
+//! The C ABI's own checks, and each entry point once. `tests/clients` calls it from C.
+#![expect(
+    clippy::undocumented_unsafe_blocks,
+    reason = "each is a C call with pointers to the locals beside it"
+)]
+
+use gpuproxy::c::*;
+use gpuproxy_tests::code;
+use std::ffi::{CStr, c_char, c_void};
+use std::mem::zeroed;
+use std::ptr::{null, null_mut};
+
+fn text(start: *const c_char) -> String {
+    unsafe { CStr::from_ptr(start) }.to_string_lossy().into()
+}
+
+#[track_caller]
+fn ok(status: gp_status) {
+    assert_eq!(status, GP_OK, "{}", text(gp_last_error()));
+}
+
+#[track_caller]
+fn fails(status: gp_status, expected: gp_status, mention: &str) {
+    let message = text(gp_last_error());
+    assert_eq!(text(gp_status_name(status)), text(gp_status_name(expected)), "{message}");
+    assert!(message.contains(mention), "{mention:?} is not in: {message}");
+}
+
+/// Releases its handle.
+struct Owned<T>(*mut T);
+
+impl<T> Drop for Owned<T> {
+    fn drop(&mut self) {
+        gp_release(self.0.cast());
+    }
+}
+
+#[track_caller]
+fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Owned<T> {
+    let mut out = null_mut();
+    ok(create(&mut out));
+    Owned(out)
+}
+
+#[track_caller]
+fn asked<T>(query: impl FnOnce(*mut T) -> gp_status) -> T {
+    let mut out = unsafe { zeroed() };
+    ok(query(&mut out));
+    out
+}
+
+fn open() -> (Owned<gp_device>, Owned<gp_queue>, Owned<gp_buffer>) {
+    let device = made(|out| unsafe { gp_device_open(null(), out) });
+    let queue = made(|out| unsafe { gp_queue_create(device.0, null(), out) });
+    let buffer = made(|out| unsafe { gp_buffer_create(device.0, 256, null(), out) });
+    (device, queue, buffer)
+}
+
+fn module(device: &Owned<gp_device>, name: &str) -> Owned<gp_module> {
+    made(|out| unsafe {
+        gp_module_create(device.0, code(name).as_ptr().cast(), code(name).len(), null(), out)
+    })
+}
+
+#[test]
+fn handles_are_checked_for_null_type_and_liveness() {
+    let (device, queue, buffer) = open();
+    let fill = |queue, buffer| unsafe { gp_fill(queue, buffer, 0, 4, c"x".as_ptr().cast(), 1) };
+    fails(fill(null_mut(), buffer.0), GP_ERROR_NULL_HANDLE, "gp_queue");
+    fails(
+        fill(queue.0, device.0.cast()),
+        GP_ERROR_WRONG_HANDLE_TYPE,
+        "is a gp_device, where a gp_buffer",
+    );
+    fails(
+        fill(queue.0, (&raw const queue).cast_mut().cast()),
+        GP_ERROR_RELEASED_HANDLE,
+        "never was",
+    );
+
+    let stale = made(|out| unsafe { gp_buffer_create(device.0, 4, null(), out) }).0;
+    let _successor = made(|out| unsafe { gp_buffer_create(device.0, 4, null(), out) });
+    fails(fill(queue.0, stale), GP_ERROR_RELEASED_HANDLE, "released");
+    gp_release(stale.cast());
+    gp_release(null_mut());
+
+    gp_retain(buffer.0.cast());
+    gp_release(buffer.0.cast());
+    drop(device);
+    ok(fill(queue.0, buffer.0));
+    assert_eq!(
+        asked(|out: *mut [u8; 5]| unsafe { gp_read(queue.0, buffer.0, 0, out.cast(), 5) }),
+        *b"xxxx\0"
+    );
+}
+
+#[test]
+fn bad_pointers_and_values_are_refused_and_outputs_are_left_alone() {
+    let (device, queue, buffer) = open();
+    let untouched = std::ptr::dangling_mut::<gp_buffer>();
+    let (mut out, placed) =
+        (untouched, |placement| gp_buffer_desc { placement, ..unsafe { zeroed() } });
+    unsafe {
+        fails(
+            gp_buffer_create(device.0, 4, &placed(9), &mut out),
+            GP_ERROR_INVALID_VALUE,
+            "placement 9",
+        );
+        fails(
+            gp_buffer_create(device.0, 1 << 60, null(), &mut out),
+            GP_ERROR_OUT_OF_MEMORY,
+            "1152921504606846976",
+        );
+        assert_eq!(out, untouched);
+        fails(gp_buffer_create(device.0, 4, null(), null_mut()), GP_ERROR_INVALID_VALUE, "output");
+        fails(gp_write(queue.0, buffer.0, 0, null(), 4), GP_ERROR_INVALID_VALUE, "src is NULL");
+        fails(
+            gp_read_async(queue.0, buffer.0, 0, null_mut(), 4),
+            GP_ERROR_INVALID_VALUE,
+            "dst is NULL",
+        );
+        fails(
+            gp_write(queue.0, buffer.0, 0, c"x".as_ptr().cast(), u64::MAX),
+            GP_ERROR_OUT_OF_RANGE,
+            "src",
+        );
+        ok(gp_write(queue.0, buffer.0, 0, null(), 0));
+        fails(
+            gp_module_load(device.0, null(), null(), &mut null_mut()),
+            GP_ERROR_INVALID_VALUE,
+            "path",
+        );
+        fails(
+            gp_module_create(device.0, code("mix").as_ptr().cast(), 100, null(), &mut null_mut()),
+            GP_ERROR_INVALID_MODULE,
+            "cut short",
+        );
+        fails(gp_device_open(c"metal".as_ptr(), &mut null_mut()), GP_ERROR_NO_DEVICE, "metal");
+        fails(gp_device_describe(1000, &mut zeroed()), GP_ERROR_OUT_OF_RANGE, "1000");
+
+        let kernel = made(|out| gp_kernel_create(module(&device, "double").0, null(), null(), out));
+        let launch =
+            |args: &[gp_arg]| gp_launch(queue.0, kernel.0, 1, 1, 1, args.as_ptr(), args.len());
+        fails(gp_launch(queue.0, kernel.0, 1, 1, 1, null(), 1), GP_ERROR_INVALID_VALUE, "args");
+        fails(launch(&[]), GP_ERROR_MISSING_ARGUMENT, "binding 0");
+        fails(launch(&[zeroed()]), GP_ERROR_INVALID_VALUE, "kind 0");
+        fails(launch(&[gp_arg_buffer(0, null_mut())]), GP_ERROR_NULL_HANDLE, "binding 0");
+        ok(launch(&[gp_arg_buffer(5, null_mut()), gp_arg_range(0, buffer.0, 0, 16)]));
+    }
+}
+
+#[test]
+fn structs_may_be_shorter_or_longer_than_the_librarys() {
+    let (device, ..) = open();
+    let create = |words: &[u32]| unsafe {
+        let mut queue = Owned(null_mut());
+        gp_queue_create(device.0, words.as_ptr().cast(), &mut queue.0)
+    };
+    [&[4][..], &[0, 1], &[8, 1], &[16, 1, 0, 0]].into_iter().for_each(|words| ok(create(words)));
+    fails(create(&[16, 1, 0, 1]), GP_ERROR_UNSUPPORTED, "does not know");
+    fails(create(&[0xdead_beef, 0]), GP_ERROR_INVALID_VALUE, "struct_size");
+
+    let mut short = [8_u32, 0, 77];
+    ok(unsafe { gp_device_get_info(device.0, short.as_mut_ptr().cast()) });
+    assert!(matches!(short, [8, 1..=4, 77]));
+}
+
+#[test]
+fn devices_modules_kernels_and_buffers_describe_themselves() {
+    let (device, queue, _) = open();
+    unsafe {
+        let info = asked(|out| gp_device_get_info(device.0, out));
+        let mut listed = (0..asked(|out| gp_device_count(out)))
+            .map(|index| asked(|out| gp_device_describe(index, out)));
+        let expected = gpuproxy::backends().select(None).unwrap().info;
+        assert!(listed.any(|listed| listed.selector == info.selector
+            && text(listed.name.as_ptr()) == expected.name));
+        assert_eq!(
+            (info.vendor_id, info.features),
+            (expected.vendor_id, expected.features().bits())
+        );
+
+        let module = module(&device, "constants");
+        let counts = asked(|out| gp_module_get_info(module.0, out));
+        assert_eq!(
+            (
+                counts.entry_count,
+                text(asked(|out| gp_module_get_entry(module.0, 0, out)).name.as_ptr())
+            ),
+            (1, "main".into())
+        );
+        let mut constants = (0..counts.constant_count)
+            .map(|index| asked(|out| gp_module_get_constant(module.0, index, out)));
+        assert!(constants.any(|it| (it.id, it.kind, it.bits, text(it.name.as_ptr()))
+            == (4, GP_TYPE_UINT, 64, "WIDE".into())));
+
+        let constants = [
+            gp_constant_int(1, 6),
+            gp_constant_named_float(c"GAIN".as_ptr(), 2.5),
+            gp_constant_named_int(c"NEGATE".as_ptr(), 1),
+            gp_constant_float(5, 3.0),
+        ];
+        let desc = gp_kernel_desc {
+            workgroup_size: [16, 2, 0],
+            constants: constants.as_ptr(),
+            constant_count: 4,
+            ..zeroed()
+        };
+        let kernel = made(|out| gp_kernel_create(module.0, c"main".as_ptr(), &desc, out));
+        let (shape, binding) = (
+            asked(|out| gp_kernel_get_info(kernel.0, out)),
+            asked(|out| gp_kernel_get_binding(kernel.0, 0, out)),
+        );
+        assert_eq!(
+            (shape.workgroup_size, shape.binding_count, shape.push_size, shape.shared_memory),
+            ([16, 2, 1], 1, 0, 28)
+        );
+        assert_eq!(
+            (binding.kind, binding.access, binding.count, text(binding.name.as_ptr())),
+            (GP_BINDING_STORAGE, GP_ACCESS_WRITE, 1, "Results".into())
+        );
+
+        let desc = gp_buffer_desc {
+            placement: GP_MEMORY_HOST,
+            data: [9_i32; 6].as_ptr().cast(),
+            ..zeroed()
+        };
+        let results = made(|out| gp_buffer_create(device.0, 24, &desc, out));
+        let described = asked(|out| gp_buffer_get_info(results.0, out));
+        assert_eq!((described.size, described.placement), (24, GP_MEMORY_HOST));
+        ok(gp_launch(queue.0, kernel.0, 1, 1, 1, &gp_arg_buffer(0, results.0), 1));
+        ok(gp_queue_finish(queue.0));
+        let address: *mut c_void = asked(|out| gp_buffer_host_pointer(results.0, out));
+        assert_eq!(*address.cast::<[i32; 6]>(), [16, -6, 250, 0, 7, 9]);
+    }
+}
+
+#[test]
+fn events_carry_statuses() {
+    let (_device, queue, buffer) = open();
+    let mut back = [0_u8; 4];
+    unsafe {
+        let gate = made(|out| gp_event_create(out));
+        ok(gp_queue_suspend(queue.0));
+        ok(gp_write_async(queue.0, buffer.0, 0, c"abc".as_ptr().cast(), 4));
+        ok(gp_copy(queue.0, buffer.0, 1, buffer.0, 0, 3));
+        ok(gp_read_async(queue.0, buffer.0, 0, back.as_mut_ptr().cast(), 4));
+        let done = made(|out| gp_queue_record(queue.0, out));
+        ok(gp_queue_wait(queue.0, gate.0));
+        fails(gp_event_wait(done.0, 0), GP_ERROR_TIMEOUT, "not complete");
+        ok(gp_queue_resume(queue.0));
+        ok(gp_event_wait(done.0, u64::MAX - 1));
+        assert_eq!(back, *b"aabc");
+        ok(gp_event_signal(gate.0, 1234));
+        assert_eq!(
+            [gp_event_wait(gate.0, 0), gp_queue_finish(queue.0), gp_queue_finish(queue.0)],
+            [1234, 1234, GP_OK]
+        );
+
+        let abandoned = made(|out| gp_event_create(out));
+        let handle = abandoned.0 as usize;
+        let waiter = std::thread::spawn(move || gp_event_wait(handle as _, u64::MAX));
+        std::thread::sleep(std::time::Duration::from_millis(50));
+        drop(abandoned);
+        assert!(matches!(waiter.join().unwrap(), GP_ERROR_ABANDONED | GP_ERROR_RELEASED_HANDLE));
+    }
+}

@@ -1,0 +1,40 @@
+//! The conformance suite. `GPUPROXY_BACKEND` picks the backend, and `tests/run` runs it on each.
+
+mod bad_input;
+mod c_api;
+mod engine;
+mod launches;
+mod modules;
+mod queues;
+mod random;
+mod resources;
+mod selection;
+mod transfers;
+
+use gpuproxy::{ErrorKind, Result};
+
+const KIB: usize = 1 << 10;
+const MIB: usize = 1 << 20;
+
+fn random_bytes(random: &mut fastrand::Rng, size: usize) -> Vec<u8> {
+    let mut bytes = vec![0; size];
+    random.fill(&mut bytes);
+    bytes
+}
+
+/// Checks the kind of the error, and that its message has each of `mentions`.
+#[track_caller]
+fn assert_fails<T>(result: Result<T>, kind: ErrorKind, mentions: &[&str]) {
+    let Err(error) = result else { panic!("expected {kind:?}, but it worked") };
+    assert_eq!(error.kind(), kind, "{error}");
+    mentions
+        .iter()
+        .for_each(|part| assert!(error.to_string().contains(part), "{part:?} is not in: {error}"));
+}
+
+/// What `slow.comp` makes of a value.
+fn after_slow(value: u32, rounds: u32) -> u32 {
+    (0..rounds).fold(value, |value, _| {
+        (value ^ value >> 7).wrapping_mul(1_664_525).wrapping_add(1_013_904_223)
+    })
+}

@@ -1,0 +1,95 @@
+//! Choosing a device, and the settings in the environment.
+
+use crate::assert_fails;
+use gpuproxy::{ErrorKind, backends};
+use gpuproxy_tests::{Rig, is_own_process, rerun};
+
+#[test]
+fn selectors_work_as_people_type_them() {
+    let chosen = backends().select(None).unwrap();
+    let (selector, backend, name) = (chosen.selector(), chosen.backend(), &chosen.info.name);
+    for typed in [
+        selector.clone(),
+        format!("\u{feff} {} \r\n", selector.to_uppercase().replace(':', " : ")),
+        format!("\"{backend}:{}\"", name[1..].to_uppercase()),
+    ] {
+        assert_eq!(backends().select(Some(&typed)).unwrap().selector(), selector, "{typed:?}");
+    }
+    assert_fails(
+        backends().select(Some("metal")),
+        ErrorKind::NoDevice,
+        &["metal", &selector, name],
+    );
+    assert_fails(
+        backends().select(Some(&format!("{backend}:99"))),
+        ErrorKind::NoDevice,
+        &["99", name],
+    );
+    assert_fails(
+        backends().select(Some(&format!("{backend}:Voodoo"))),
+        ErrorKind::NoDevice,
+        &["Voodoo", name],
+    );
+}
+
+/// What a process with these variables selects, or its error.
+fn selection_with(variables: &[(&str, &str)]) -> String {
+    String::from_utf8(rerun(variables).stdout).unwrap()
+}
+
+#[test]
+fn the_environment_chooses_the_device_and_never_falls_back() {
+    if is_own_process() {
+        return println!("{:?}", backends().select(None).map(|adapter| adapter.selector()));
+    }
+    let chosen = backends().select(None).unwrap();
+    let (backend, name) = (chosen.backend().to_uppercase() + "\r", chosen.info.name.to_lowercase());
+    let selected = format!("Ok({:?})", chosen.selector());
+    assert!(
+        selection_with(&[("GPUPROXY_BACKEND", &backend), ("GPUPROXY_DEVICE", &name)])
+            .contains(&selected)
+    );
+    assert!(
+        selection_with(&[("GPUPROXY_BACKEND", ""), ("GPUPROXY_DEVICE", &name)]).contains("Ok(")
+    );
+    assert!(
+        selection_with(&[("GPUPROXY_BACKEND", "vulcan")])
+            .contains("NoDevice: no backend is named \"vulcan\"")
+    );
+    assert!(
+        selection_with(&[("GPUPROXY_DEVICE", "Voodoo")])
+            .contains("NoDevice: no device matches \"Voodoo\"")
+    );
+
+    let no_drivers = [
+        ("VK_DRIVER_FILES", "/nonexistent"),
+        ("VK_ICD_FILENAMES", "/nonexistent"),
+        ("OCL_ICD_VENDORS", "/nonexistent"),
+    ];
+    let refusal = selection_with(&no_drivers);
+    assert!(refusal.contains("NoDriver") && refusal.contains("Install"), "{refusal}");
+}
+
+#[test]
+fn the_library_logs_only_when_asked() {
+    if is_own_process() {
+        let rig = Rig::open();
+        return rig.assert_holds(&rig.buffer(&[1_u8]), &[1]);
+    }
+    let log = |level| String::from_utf8(rerun(&[("GPUPROXY_LOG", level)]).stderr).unwrap();
+    assert!(!log("").contains("gpuproxy") && !log("OFF").contains("gpuproxy"));
+    assert!(log("1").contains("opened") && !log("1").contains("path="));
+    assert!(log(" Trace\r").contains("path="));
+}
+
+/// The loader skips a layer that it cannot find, which would make a run prove less than it claims.
+#[test]
+fn the_validation_layer_is_loaded_exactly_when_asked_for() {
+    let rig = Rig::open();
+    let asked =
+        std::env::var("VK_INSTANCE_LAYERS").is_ok_and(|layers| layers.contains("validation"));
+    let loaded = std::fs::read_to_string("/proc/self/maps")
+        .unwrap()
+        .contains("libVkLayer_khronos_validation");
+    assert_eq!(loaded, asked, "on {}", rig.device.info().name);
+}

@@ -1,0 +1,291 @@
+//! Makes a real device pass for another kind, so that every path of the engine runs on whatever is
+//! present. On the way it holds the engine to the backend contract, counts what it does, and injects faults.
+
+use gpuproxy::hal::{self, Abilities, Mapping, MemoryKind, QueueRole, Range, downcast};
+use gpuproxy::{DeviceInfo, Program, Result, ensure};
+use std::any::Any;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::time::Duration;
+
+/// Fresh memory is filled with this, so that reading it as zeros proves that it was cleared.
+const POISON: u8 = 0xcd;
+const MAX_POISONED: u64 = 64 << 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Disguise {
+    /// A discrete card whose memory is all mappable, with DMA queues.
+    LargeBar,
+    /// A discrete card whose memory is not mappable, with the fewest optional features.
+    NoBar,
+    /// A unified-memory device with very small limits and the largest alignments.
+    Cramped,
+}
+
+#[derive(Default)]
+pub struct Probe {
+    pub dispatches: AtomicU64,
+    /// Those that follow a dispatch in their batch.
+    pub barriers: AtomicU64,
+    pub dma_copies: AtomicU64,
+    pub allocations: AtomicU64,
+    pub device_bytes: AtomicU64,
+    pub host_bytes: AtomicU64,
+    /// Unless zero, device allocations fail past this total.
+    pub device_budget: AtomicU64,
+    pub refuse_host_memory: AtomicBool,
+    pub lose_device: AtomicBool,
+}
+
+pub(crate) struct Driver {
+    pub inner: &'static dyn hal::Driver,
+    pub disguise: Disguise,
+    pub probe: Arc<Probe>,
+}
+
+impl hal::Driver for Driver {
+    fn name(&self) -> &'static str {
+        self.inner.name()
+    }
+
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        self.inner.devices()
+    }
+
+    fn open(&self, index: usize) -> Result<Box<dyn hal::Device>> {
+        let inner = self.inner.open(index)?;
+        let (mut info, real) = (inner.info().clone(), inner.abilities());
+        let discrete =
+            Abilities { compute_queues: 3, dma_queues: true, fast_device_copy: false, ..real };
+        let abilities = match self.disguise {
+            Disguise::LargeBar => discrete,
+            Disguise::NoBar => Abilities { confines_to_range: false, ..discrete },
+            Disguise::Cramped => {
+                info.limits.max_storage_range = 2 << 20;
+                (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
+                Abilities {
+                    max_allocation: 17 << 20,
+                    max_groups: [65_535, 3, 2],
+                    compute_queues: 1,
+                    dma_queues: false,
+                    ..discrete
+                }
+            }
+        };
+        Ok(Box::new(Device {
+            inner,
+            shared: Arc::new(Shared {
+                info,
+                abilities,
+                disguise: self.disguise,
+                probe: self.probe.clone(),
+            }),
+        }))
+    }
+}
+
+struct Shared {
+    info: DeviceInfo,
+    abilities: Abilities,
+    disguise: Disguise,
+    probe: Arc<Probe>,
+}
+
+impl Shared {
+    fn bytes_of(&self, kind: MemoryKind) -> &AtomicU64 {
+        if kind == MemoryKind::Host { &self.probe.host_bytes } else { &self.probe.device_bytes }
+    }
+
+    fn check_not_lost(&self) -> Result<()> {
+        ensure!(!self.probe.lose_device.load(SeqCst), DeviceLost, "an injected fault");
+        Ok(())
+    }
+}
+
+struct Device {
+    inner: Box<dyn hal::Device>,
+    shared: Arc<Shared>,
+}
+
+impl hal::Device for Device {
+    fn info(&self) -> &DeviceInfo {
+        &self.shared.info
+    }
+
+    fn abilities(&self) -> Abilities {
+        self.shared.abilities
+    }
+
+    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
+        let (shared, probe) = (&self.shared, &self.shared.probe);
+        assert!(size > 0 && size.is_multiple_of(256) && size <= shared.abilities.max_allocation);
+        let refused = match (kind, probe.device_budget.load(SeqCst)) {
+            (MemoryKind::Host, _) => probe.refuse_host_memory.load(SeqCst),
+            (_, budget) => budget != 0 && probe.device_bytes.load(SeqCst) + size > budget,
+        };
+        ensure!(!refused, OutOfMemory, "an injected lack of memory");
+        let inner = self.inner.allocate(size, kind)?;
+        if let Some(mapping) = inner.mapping() {
+            // SAFETY: the mapping is as large as the allocation, which nothing uses yet.
+            unsafe { mapping.address.write_bytes(POISON, size.min(MAX_POISONED) as usize) };
+        }
+        let mapping = match (kind, shared.disguise) {
+            (MemoryKind::Device, Disguise::NoBar) => None,
+            (MemoryKind::Device, Disguise::LargeBar) => {
+                inner.mapping().map(|mapping| Mapping { cached: false, ..mapping })
+            }
+            _ => inner.mapping(),
+        };
+        probe.allocations.fetch_add(1, SeqCst);
+        shared.bytes_of(kind).fetch_add(size, SeqCst);
+        Ok(Box::new(Buffer { inner, mapping, size, kind, shared: shared.clone() }))
+    }
+
+    fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
+        self.inner.build_kernel(program, confined)
+    }
+
+    fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {
+        let is_dma = matches!(role, QueueRole::Upload | QueueRole::Download);
+        Ok(Box::new(Queue {
+            inner: self.inner.create_queue(role)?,
+            submitted: 0.into(),
+            is_dma,
+            shared: self.shared.clone(),
+        }))
+    }
+}
+
+struct Buffer {
+    inner: Box<dyn hal::Buffer>,
+    mapping: Option<Mapping>,
+    size: u64,
+    kind: MemoryKind,
+    shared: Arc<Shared>,
+}
+
+impl hal::Buffer for Buffer {
+    fn mapping(&self) -> Option<Mapping> {
+        self.mapping
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        self.shared.bytes_of(self.kind).fetch_sub(self.size, SeqCst);
+    }
+}
+
+fn unwrapped(range: Range) -> Range {
+    let buffer: &Buffer = downcast(range.buffer);
+    assert!(range.size > 0 && range.offset + range.size <= buffer.size);
+    Range { buffer: &*buffer.inner, ..range }
+}
+
+struct Batch {
+    inner: Box<dyn hal::Batch>,
+    has_dispatched: bool,
+    is_dma: bool,
+    shared: Arc<Shared>,
+}
+
+impl hal::Batch for Batch {
+    unsafe fn begin(&mut self) -> Result<()> {
+        self.has_dispatched = false;
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.begin() }
+    }
+
+    unsafe fn dispatch(
+        &mut self,
+        kernel: &dyn hal::Kernel,
+        bindings: &[Range],
+        push: &[u8],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let limits = &self.shared.info.limits;
+        assert!(
+            !self.is_dma
+                && (0..3).all(
+                    |axis| (1..=self.shared.abilities.max_groups[axis]).contains(&groups[axis])
+                )
+        );
+        let alignment = limits.storage_alignment.min(limits.uniform_alignment).into();
+        assert!(
+            bindings.iter().all(
+                |it| it.size <= limits.max_storage_range && it.offset.is_multiple_of(alignment)
+            )
+        );
+        self.has_dispatched = true;
+        self.shared.probe.dispatches.fetch_add(1, SeqCst);
+        let bindings: Vec<_> = bindings.iter().copied().map(unwrapped).collect();
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.dispatch(kernel, &bindings, push, groups) }
+    }
+
+    unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
+        let apart = !std::ptr::addr_eq(dst.buffer, src.buffer)
+            || dst.offset.abs_diff(src.offset) >= dst.size;
+        assert!(dst.size == src.size && apart);
+        self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }
+    }
+
+    fn barrier(&mut self) {
+        self.shared.probe.barriers.fetch_add(self.has_dispatched.into(), SeqCst);
+        self.inner.barrier();
+    }
+
+    fn publish(&mut self) {
+        self.inner.publish();
+    }
+}
+
+struct Queue {
+    inner: Box<dyn hal::Queue>,
+    submitted: AtomicU64,
+    is_dma: bool,
+    shared: Arc<Shared>,
+}
+
+impl hal::Queue for Queue {
+    fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
+        Ok(Box::new(Batch {
+            inner: self.inner.create_batch()?,
+            has_dispatched: false,
+            is_dma: self.is_dma,
+            shared: self.shared.clone(),
+        }))
+    }
+
+    unsafe fn submit(
+        &self,
+        batch: &mut dyn hal::Batch,
+        number: u64,
+        waits: &[(&dyn hal::Queue, u64)],
+    ) -> Result<()> {
+        self.shared.check_not_lost()?;
+        assert_eq!(self.submitted.swap(number, SeqCst) + 1, number);
+        let batch: &mut Batch = (batch as &mut dyn Any).downcast_mut().unwrap();
+        let waits = waits.iter().map(|&(queue, number)| {
+            let queue: &Self = downcast(queue);
+            assert!(queue.submitted.load(SeqCst) >= number);
+            (&*queue.inner, number)
+        });
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.submit(&mut *batch.inner, number, &waits.collect::<Vec<_>>()) }
+    }
+
+    fn reached(&self) -> Result<u64> {
+        self.shared.check_not_lost().and(self.inner.reached())
+    }
+
+    fn sleep_until(&self, number: u64, timeout: Duration) -> Result<()> {
+        self.shared.check_not_lost().and_then(|()| self.inner.sleep_until(number, timeout))
+    }
+
+    fn drain(&self) {
+        self.inner.drain();
+    }
+}

@@ -1,0 +1,41 @@
+//! For tests that measure the whole process or change its environment.
+
+use std::process::{Command, Output};
+use std::{env, fs, thread};
+
+const MARKER: &str = "GPUPROXY_TEST_CHILD";
+
+pub fn is_own_process() -> bool {
+    env::var_os(MARKER).is_some()
+}
+
+/// Runs the calling test again, alone in a new process, and checks that it passes.
+pub fn rerun(variables: &[(&str, &str)]) -> Output {
+    let test = thread::current().name().expect("the harness names a test's thread").to_owned();
+    let mut command = Command::new(env::current_exe().unwrap());
+    let output = command
+        .args([&test, "--exact", "--nocapture"])
+        .env(MARKER, "1")
+        .envs(variables.iter().copied())
+        .output()
+        .unwrap();
+    let [out, errors] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    assert!(
+        output.status.success() && out.contains("1 passed"),
+        "with {variables:?}, {}:\n{out}\n{errors}",
+        output.status
+    );
+    output
+}
+
+/// Runs `test` in a process of its own, without the validation layer, whose memory and threads are not ours.
+pub fn in_own_process(test: impl FnOnce()) {
+    if is_own_process() { test() } else { drop(rerun(&[("VK_INSTANCE_LAYERS", "")])) }
+}
+
+pub fn resident_bytes() -> u64 {
+    let status = fs::read_to_string("/proc/self/status").unwrap();
+    let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
+    line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() << 10
+}
