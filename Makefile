@@ -12,7 +12,7 @@ STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
 DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) spirv-tools vulkan-validationlayers
+TEST_PACKAGES := $(DEMO_PACKAGES) glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
 
 .PHONY: all install uninstall demo test bench header clean
 

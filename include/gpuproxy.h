@@ -64,9 +64,19 @@
 
 #define GP_FEATURE_INTEGER_DOT_PRODUCT (1 << 12)
 
+// Also a native kernel's global pointer.
 #define GP_BINDING_STORAGE 1
 
+// Also a native kernel's constant pointer.
 #define GP_BINDING_UNIFORM 2
+
+// Only native kernels have this and the next two.
+#define GP_BINDING_LOCAL 3
+
+#define GP_BINDING_VALUE 4
+
+// An image, a sampler or a pipe, which cannot be passed.
+#define GP_BINDING_OPAQUE 5
 
 #define GP_ACCESS_READ (1 << 0)
 
@@ -75,13 +85,24 @@
 // The slot of the push-constant block.
 #define GP_PUSH UINT32_MAX
 
+// For a native kernel: one to three uint32_t, as bytes. With no size here, in the kernel or in its
+// gp_kernel_desc, the grid counts work-items and the driver groups them.
+#define GP_WORKGROUP_SIZE (UINT32_MAX - 1)
+
+// For a native kernel: one to three uint64_t, as bytes, that are added to its global ids.
+#define GP_GLOBAL_OFFSET (UINT32_MAX - 2)
+
 #define GP_ARG_BUFFER 1
 
 #define GP_ARG_RANGE 2
 
 #define GP_ARG_BYTES 3
 
-// SPIR-V, or what the extension of a loaded file says.
+#define GP_ARG_LOCAL 4
+
+#define GP_ARG_NULL 5
+
+// SPIR-V of either flavour, or what the extension of a loaded file says.
 #define GP_FORMAT_DEFAULT 0
 
 // Vulkan-flavour SPIR-V, as GLSL, HLSL and Slang compile to.
@@ -89,8 +110,20 @@
 
 #define GP_FORMAT_WGSL 2
 
+// This and the next two are native to the opencl backend: not portable, and without bounds checks.
+#define GP_FORMAT_OPENCL_C 3
+
+// From gp_module_get_binary, for the same kind of device.
+#define GP_FORMAT_OPENCL_BINARY 4
+
+// OpenCL-flavour SPIR-V, where the driver takes it.
+#define GP_FORMAT_KERNEL_SPIRV 5
+
 // Lets kernels skip bounds checks. An access outside a binding is then undefined behaviour.
 #define GP_MODULE_UNCHECKED (1 << 0)
+
+// Compiles OpenCL C to an object for gp_module_link, with no kernels of its own.
+#define GP_MODULE_COMPILE_ONLY (1 << 1)
 
 #define GP_TYPE_BOOL 1
 
@@ -167,6 +200,9 @@ typedef struct gp_device_info {
   uint32_t subgroup_size;
   // The PCI vendor id, where there is one.
   uint32_t vendor_id;
+  // As storage_alignment, for a native kernel. It can be larger than 256.
+  uint32_t native_alignment;
+  uint32_t reserved;
 } gp_device_info;
 
 // A value for a specialization constant, made by one of the gp_constant_* functions. It is converted to
@@ -184,8 +220,8 @@ typedef struct gp_constant {
 
 typedef struct gp_kernel_desc {
   uint32_t struct_size;
-  // Sets the constants that the kernel sizes its workgroups by; an axis that the kernel fixes must
-  // agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
+  // Sets a native kernel's size, or the constants that a portable one sizes its workgroups by. An axis that
+  // the kernel fixes must agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
   uint32_t workgroup_size[3];
   const struct gp_constant *constants;
   size_t constant_count;
@@ -193,8 +229,9 @@ typedef struct gp_kernel_desc {
 
 typedef struct gp_kernel_info {
   uint32_t struct_size;
+  // Zeros for a native kernel that has none yet.
   uint32_t workgroup_size[3];
-  // Of the bindings that the kernel uses.
+  // Of the bindings that the kernel uses, or a native kernel's parameters.
   uint32_t binding_count;
   // In bytes; zero if it reads no push constants.
   uint32_t push_size;
@@ -205,7 +242,8 @@ typedef struct gp_kernel_info {
 typedef struct gp_binding_info {
   uint32_t struct_size;
   uint32_t slot;
-  // The least that can be bound: the block's bytes, without its runtime array.
+  // The least that can be bound: the block's bytes, without its runtime array. For a value, its size, or 0
+  // if the driver does not tell.
   uint64_t min_size;
   // A GP_BINDING_*.
   uint32_t kind;
@@ -219,7 +257,8 @@ typedef struct gp_binding_info {
 } gp_binding_info;
 
 // An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
-// GP_SLOT(set, binding) or GP_PUSH. Order is free, except that an array of bindings takes its slot once
+// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
+// Order is free, except that an array of bindings takes its slot once
 // for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
 // the kernel does not use is ignored.
 typedef struct gp_arg {
@@ -231,12 +270,22 @@ typedef struct gp_arg {
   uint64_t size;
 } gp_arg;
 
+// A file that OpenCL C can #include.
+typedef struct gp_header {
+  const char *name;
+  const char *text;
+} gp_header;
+
 typedef struct gp_module_desc {
   uint32_t struct_size;
   // A GP_FORMAT_*.
   uint32_t format;
   // GP_MODULE_* bits.
   uint64_t flags;
+  // For a native format: options for the driver's compiler.
+  const char *options;
+  const struct gp_header *headers;
+  size_t header_count;
 } gp_module_desc;
 
 typedef struct gp_module_info {
@@ -359,7 +408,7 @@ gp_status gp_device_count(uint32_t *out);
 gp_status gp_device_describe(uint32_t index, struct gp_device_info *out);
 
 // The selector is a backend, alone or with an index or a part of a device's name, in any letter case:
-// "vulkan", "vulkan:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
+// "vulkan", "opencl:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
 // device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
 gp_status gp_device_open(const char *selector, struct gp_device **out);
 
@@ -400,20 +449,28 @@ gp_status gp_kernel_get_binding(struct gp_kernel *kernel, uint32_t index, struct
 
 struct gp_arg gp_arg_buffer(uint32_t slot, struct gp_buffer *buffer);
 
-// The offset is a multiple of the device's alignment for the binding; 256 suits every device.
+// The offset is a multiple of the device's alignment for the argument.
 struct gp_arg gp_arg_range(uint32_t slot, struct gp_buffer *buffer, uint64_t offset, uint64_t size);
 
-// Push constants, or a block that the kernel only reads. At most 256 KiB in one launch.
+// Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
 struct gp_arg gp_arg_bytes(uint32_t slot, const void *data, uint64_t size);
+
+// For a native kernel's local pointer: this many bytes for each workgroup.
+struct gp_arg gp_arg_local(uint32_t slot, uint64_t size);
+
+// For a native kernel's global or constant pointer.
+struct gp_arg gp_arg_null(uint32_t slot);
 
 // Runs a grid of workgroups, of any size; an empty one does nothing. The arguments are copied before the
 // call returns. It waits only if the queue is thousands of commands ahead of the device.
 gp_status gp_launch(struct gp_queue *queue, struct gp_kernel *kernel, uint32_t groups_x, uint32_t groups_y, uint32_t groups_z, const struct gp_arg *args, size_t count);
 
 // The code is copied, and can be at any alignment. Text may include its terminating NUL. At most 64 MiB.
+// If native code does not build, gp_last_error has the compiler's log.
 gp_status gp_module_create(struct gp_device *device, const void *code, size_t size, const struct gp_module_desc *desc, struct gp_module **out);
 
-// As gp_module_create, from a file. One whose name ends in .wgsl is WGSL by default.
+// As gp_module_create, from a file. One whose name ends in .wgsl or .cl is WGSL or OpenCL C by default,
+// and the latter can include files from its own folder.
 gp_status gp_module_load(struct gp_device *device, const char *path, const struct gp_module_desc *desc, struct gp_module **out);
 
 gp_status gp_module_get_info(struct gp_module *module, struct gp_module_info *out);
@@ -421,6 +478,16 @@ gp_status gp_module_get_info(struct gp_module *module, struct gp_module_info *ou
 gp_status gp_module_get_entry(struct gp_module *module, uint32_t index, struct gp_entry_info *out);
 
 gp_status gp_module_get_constant(struct gp_module *module, uint32_t index, struct gp_constant_info *out);
+
+// Joins modules that were made with GP_MODULE_COMPILE_ONLY. The options, for the linker, may be NULL.
+gp_status gp_module_link(struct gp_device *device, struct gp_module *const *objects, size_t count, const char *options, struct gp_module **out);
+
+// A native module as the driver's own binary. With a NULL dst, it only gives the size.
+gp_status gp_module_get_binary(struct gp_module *module, void *dst, size_t capacity, size_t *size);
+
+// What the driver's compiler said of a module that built. The size includes the terminating NUL. With a NULL
+// dst, it only gives the size.
+gp_status gp_module_get_log(struct gp_module *module, char *dst, size_t capacity, size_t *size);
 
 // Queues are cheap: they share a few hardware queues. Releasing one resumes it, and what it holds still runs.
 gp_status gp_queue_create(struct gp_device *device, const struct gp_queue_desc *desc, struct gp_queue **out);

@@ -37,6 +37,12 @@ fn main() {
         };
         for (name, flags) in builds(&source) {
             let binary = out.join(format!("{name}.spv"));
+            // Only glslang itself writes the debug information that is instructions.
+            let compiler = if flags.contains("-gV") {
+                &["glslangValidator", "-V", "--quiet"]
+            } else {
+                compiler
+            };
             let mut command = Command::new(compiler[0]);
             command
                 .args(&compiler[1..])

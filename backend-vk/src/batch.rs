@@ -5,6 +5,7 @@ use crate::device::Context;
 use crate::failed;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
+use crate::queue::Queue;
 use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
 use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Range, downcast};
@@ -49,6 +50,8 @@ pub(crate) struct Batch {
     /// The stages that its queue has.
     stages: Stages,
     recording: Recording,
+    /// Timelines to wait for, each with its number.
+    pub waits: Vec<(vk::Semaphore, u64)>,
     descriptor_pools: DescriptorPools,
     context: Arc<Context>,
 }
@@ -71,6 +74,7 @@ impl Batch {
                 Stages::TRANSFER
             },
             recording: Recording::default(),
+            waits: Vec::new(),
             descriptor_pools: DescriptorPools::new(context.clone()),
             context,
         };
@@ -187,6 +191,7 @@ impl hal::Batch for Batch {
         let (descriptors, used_since_barrier) =
             (std::mem::take(&mut self.recording.descriptors), self.stages);
         self.recording = Recording { descriptors, used_since_barrier, ..Default::default() };
+        self.waits.clear();
         self.descriptor_pools.recycle();
         let (device, flags) = (&self.context.raw, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device is done with the command buffer.
@@ -200,6 +205,11 @@ impl hal::Batch for Batch {
             )
         }
         .map_err(failed("vkBeginCommandBuffer"))
+    }
+
+    fn wait_for(&mut self, queue: &dyn hal::Queue, number: u64) -> Result<()> {
+        self.waits.push((downcast::<Queue>(queue).timeline, number));
+        Ok(())
     }
 
     unsafe fn dispatch(

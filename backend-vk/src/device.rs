@@ -7,6 +7,7 @@ use crate::memory::{Buffer, Memory};
 use crate::physical::{Family, Physical};
 use crate::queue::Queue;
 use ash::{khr, vk};
+use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
 use gpuproxy_core::{DeviceInfo, Program, Result};
 use parking_lot::Mutex;
@@ -17,6 +18,7 @@ pub(crate) struct Context {
     pub raw: ash::Device,
     pub push_descriptors: khr::push_descriptor::Device,
     pub physical: Physical,
+    pub cache: KernelCache,
     pub compute_queues: Vec<SharedQueue>,
     pub instance: Arc<Instance>,
 }
@@ -71,8 +73,14 @@ impl Device {
         let (compute_queues, dma_queues) =
             (queues_of(compute), dma.map(queues_of).unwrap_or_default());
         let push_descriptors = khr::push_descriptor::Device::new(&instance.raw, &raw);
-        let context =
-            Arc::new(Context { raw, push_descriptors, physical, compute_queues, instance });
+        let context = Arc::new(Context {
+            raw,
+            push_descriptors,
+            physical,
+            cache: KernelCache::from_environment(),
+            compute_queues,
+            instance,
+        });
         Ok(Self { memory: Memory::new(context.clone())?, context, dma_queues })
     }
 }

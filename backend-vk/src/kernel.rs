@@ -3,6 +3,7 @@
 use crate::device::Context;
 use crate::failed;
 use ash::vk;
+use gpuproxy_core::cache::Key;
 use gpuproxy_core::{BindingKind, Program, Result, hal};
 use std::ffi::CString;
 use std::sync::Arc;
@@ -50,8 +51,8 @@ impl Kernel {
         for (number, binding) in (0..).zip(&interface.bindings) {
             let descriptor_count = binding.count.unwrap_or(1);
             let descriptor_type = match binding.kind {
-                BindingKind::Storage => vk::DescriptorType::STORAGE_BUFFER,
                 BindingKind::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
+                _ => vk::DescriptorType::STORAGE_BUFFER,
             };
             let layout =
                 vk::DescriptorSetLayoutBinding::default().binding(number).stage_flags(stage);
@@ -130,16 +131,45 @@ impl Kernel {
         if !confined && self.context.physical.features.can_skip_bounds_checks() {
             info = info.push_next(&mut robustness);
         }
-        // SAFETY: the layout was made from this program's reflection; a pipeline does not need its module.
-        let pipelines = unsafe {
-            let pipelines =
-                device.create_compute_pipelines(vk::PipelineCache::null(), &[info], None);
-            device.destroy_shader_module(module, None);
-            pipelines
-        };
-        self.pipeline =
-            pipelines.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0];
+        let variant = [confined, self.pushes_descriptors].map(u8::from);
+        let key = self.context.physical.cache_key.and(&[
+            bytemuck::cast_slice(&words),
+            entry.as_bytes(),
+            &variant,
+        ]);
+        let built = self.build_through_cache(key, info);
+        // SAFETY: a pipeline does not need its module.
+        unsafe { device.destroy_shader_module(module, None) };
+        self.pipeline = built?;
         Ok(())
+    }
+
+    /// With a pipeline cache for this pipeline alone, which is what the disk cache keeps.
+    fn build_through_cache(
+        &self,
+        key: Key,
+        info: vk::ComputePipelineCreateInfo,
+    ) -> Result<vk::Pipeline> {
+        let (device, disk) = (&self.context.raw, &self.context.cache);
+        let stored = disk.get(key);
+        let initial = vk::PipelineCacheCreateInfo::default()
+            .initial_data(stored.as_deref().unwrap_or_default());
+        // SAFETY: the data is this driver's own, by its key and checksum. The layout was made from the
+        // program's reflection. A cache that could not be made is null, which is allowed.
+        unsafe {
+            let cache =
+                disk.is_on().then(|| device.create_pipeline_cache(&initial, None).ok()).flatten();
+            let pipelines =
+                device.create_compute_pipelines(cache.unwrap_or_default(), &[info], None);
+            if let Some(cache) = cache.filter(|_| stored.is_none() && pipelines.is_ok())
+                && let Ok(data) = device.get_pipeline_cache_data(cache)
+                && data.len() > size_of::<vk::PipelineCacheHeaderVersionOne>()
+            {
+                disk.put(key, &data);
+            }
+            device.destroy_pipeline_cache(cache.unwrap_or_default(), None);
+            Ok(pipelines.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
+        }
     }
 }
 

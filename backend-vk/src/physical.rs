@@ -2,6 +2,7 @@
 
 use crate::features::Features;
 use ash::{khr, vk};
+use gpuproxy_core::cache::Key;
 use gpuproxy_core::hal::Abilities;
 use gpuproxy_core::{DeviceInfo, DeviceKind, Limits};
 
@@ -29,6 +30,8 @@ pub(crate) struct Physical {
     /// Zero without the extension.
     pub max_push_descriptors: u32,
     pub driver: vk::DriverId,
+    /// Of what a built pipeline is good for.
+    pub cache_key: Key,
 }
 
 impl Physical {
@@ -98,6 +101,8 @@ impl Physical {
             compute_queues: (compute_family.queues as usize - 1).max(1),
             dma_queues: dma_family.is_some(),
             fast_device_copy: kind == DeviceKind::Cpu,
+            // On an H100, changing from kernels to the copy engine takes 2.5 us.
+            fast_kernel_read: kind != DeviceKind::Cpu,
         };
         let info = DeviceInfo {
             name,
@@ -112,6 +117,10 @@ impl Physical {
             spirv_version: if is_v13 { (1, 6) } else { (1, 5) },
             capabilities: features.capabilities(&v11, &v12),
         };
+        let versions = [properties.vendor_id, properties.device_id, properties.driver_version]
+            .map(u32::to_le_bytes);
+        let cache_key =
+            Key::of(&[b"vulkan", &properties.pipeline_cache_uuid, versions.as_flattened()]);
         let max_push_descriptors = push.max_push_descriptors;
         Some(Self {
             handle,
@@ -123,6 +132,7 @@ impl Physical {
             dma_family,
             max_push_descriptors,
             driver: v12.driver_id,
+            cache_key,
         })
     }
 }
@@ -142,6 +152,7 @@ fn limits(
         max_uniform_range: limits.max_uniform_buffer_range.into(),
         storage_alignment: limits.min_storage_buffer_offset_alignment as u32,
         uniform_alignment: limits.min_uniform_buffer_offset_alignment as u32,
+        native_alignment: 1,
         max_storage_bindings: limits.max_per_stage_descriptor_storage_buffers.min(MAX_BINDINGS),
         max_uniform_bindings: limits.max_per_stage_descriptor_uniform_buffers.min(MAX_BINDINGS),
         max_push_size: limits.max_push_constants_size,

@@ -13,7 +13,7 @@ use std::time::Duration;
 pub(crate) struct Queue {
     raw: SharedQueue,
     family: u32,
-    timeline: vk::Semaphore,
+    pub timeline: vk::Semaphore,
     context: Arc<Context>,
 }
 
@@ -36,20 +36,14 @@ impl hal::Queue for Queue {
         Ok(Box::new(Batch::new(self.context.clone(), self.family)?))
     }
 
-    unsafe fn submit(
-        &self,
-        batch: &mut dyn hal::Batch,
-        number: u64,
-        waits: &[(&dyn hal::Queue, u64)],
-    ) -> Result<()> {
+    unsafe fn submit(&self, batch: &mut dyn hal::Batch, number: u64) -> Result<()> {
         let batch: &mut Batch =
             (batch as &mut dyn Any).downcast_mut().expect("a batch of this queue");
         let (commands, signals, numbers) = ([batch.end()?], [self.timeline], [number]);
-        let timelines: SmallVec<[_; 8]> =
-            waits.iter().map(|&(queue, _)| hal::downcast::<Self>(queue).timeline).collect();
-        let awaited: SmallVec<[_; 8]> = waits.iter().map(|&(_, number)| number).collect();
+        let (timelines, awaited): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
+            batch.waits.iter().copied().unzip();
         let stages =
-            SmallVec::<[_; 8]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, waits.len());
+            SmallVec::<[_; 8]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, awaited.len());
         let mut values = vk::TimelineSemaphoreSubmitInfo::default()
             .wait_semaphore_values(&awaited)
             .signal_semaphore_values(&numbers);

@@ -12,8 +12,12 @@ pub const MAX_INLINE_BYTES: usize = 256 << 10;
 pub enum ArgValue<'a> {
     /// Without a size, up to the buffer's end.
     Range { buffer: &'a Buffer, offset: u64, size: Option<u64> },
-    /// Push constants, or a block that the kernel only reads.
+    /// Push constants, a block that the kernel only reads, or a native kernel's value.
     Bytes(&'a [u8]),
+    /// For a native kernel: this many bytes of local memory.
+    Local(u64),
+    /// For a native kernel: a null pointer.
+    Null,
 }
 
 /// A value for a slot. An array of bindings takes its slot once for each element, in order.
@@ -50,6 +54,18 @@ impl<'a> Launch<'a> {
         kernel: &'a Kernel,
         args: &[Arg<'a>],
     ) -> Result<()> {
+        if kernel.is_native() {
+            return self.bind_native(device, kernel, args);
+        }
+        // Ignoring these would give wrong results.
+        if let Some(arg) =
+            args.iter().find(|arg| matches!(arg.slot, Slot::WORKGROUP_SIZE | Slot::GLOBAL_OFFSET))
+        {
+            return Err(error!(
+                Unsupported,
+                "{kernel} is portable, and only a native kernel takes {} at launch", arg.slot
+            ));
+        }
         let mut inline_bytes = 0;
         for (index, binding) in kernel.interface().bindings.iter().enumerate() {
             let about = |error: crate::Error| match binding.name.as_str() {
@@ -88,8 +104,8 @@ fn check_count(binding: &Binding, given: usize) -> Result<()> {
 fn element<'a>(device: &Device, binding: &Binding, value: ArgValue<'a>) -> Result<Bound<'a>> {
     let limits = &device.info().limits;
     let (alignment, max_size) = match binding.kind {
-        BindingKind::Storage => (limits.storage_alignment, limits.max_storage_range),
         BindingKind::Uniform => (limits.uniform_alignment, limits.max_uniform_range),
+        _ => (limits.storage_alignment, limits.max_storage_range),
     };
     let bound_size = |given: u64| {
         let needed = binding.min_size;
@@ -112,18 +128,12 @@ fn element<'a>(device: &Device, binding: &Binding, value: ArgValue<'a>) -> Resul
     };
     match value {
         ArgValue::Range { buffer, offset, size } => {
-            let mut region = buffer.region(
-                device,
-                offset,
-                size.unwrap_or(buffer.size().saturating_sub(offset)),
-            )?;
-            ensure!(
-                offset & u64::from(alignment - 1) == 0,
-                InvalidValue,
-                "offset {offset} is not a multiple of {alignment}, the device's alignment for bindings"
-            );
+            let mut region = buffer.bound_region(device, offset, size, alignment)?;
             region.size = bound_size(region.size)?;
             Ok(Bound::Region(region))
+        }
+        ArgValue::Local(_) | ArgValue::Null => {
+            Err(error!(InvalidValue, "only a native kernel takes local memory or null"))
         }
         ArgValue::Bytes(bytes) => {
             ensure!(

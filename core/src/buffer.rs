@@ -97,6 +97,25 @@ impl Buffer {
         );
         Ok(Region { buffer: Cow::Borrowed(self), offset, size })
     }
+
+    /// As [`Self::region`], for a kernel: up to the end where there is no `size`.
+    #[inline]
+    pub(crate) fn bound_region(
+        &self,
+        device: &Device,
+        offset: u64,
+        size: Option<u64>,
+        alignment: u32,
+    ) -> Result<Region<'_>> {
+        let region =
+            self.region(device, offset, size.unwrap_or(self.size().saturating_sub(offset)))?;
+        ensure!(
+            offset & u64::from(alignment - 1) == 0,
+            InvalidValue,
+            "offset {offset} is not a multiple of {alignment}, the device's alignment for this argument"
+        );
+        Ok(region)
+    }
 }
 
 impl fmt::Display for Buffer {

@@ -55,7 +55,7 @@ pub struct Launch<'a> {
     pub groups: [u32; 3],
     /// In the order of the kernel's bindings, each with the index of its binding.
     pub bound: SmallVec<[(usize, Bound<'a>); 6]>,
-    /// Of exactly the size that the kernel declares.
+    /// Of exactly the size that the kernel declares; or a native kernel's shape and parameters.
     pub push: Cow<'a, [u8]>,
 }
 

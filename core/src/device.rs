@@ -64,7 +64,7 @@ impl Device {
         ensure!(
             self.is(owner),
             WrongDevice,
-            "{object} was made on another open device ({}) than this queue ({})",
+            "{object} was made on another open device ({}) than the one that it is used with ({})",
             owner.info().name,
             self.info().name
         );

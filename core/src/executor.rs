@@ -2,8 +2,9 @@
 //! run them, such as a connection to another machine.
 
 use crate::command::Command;
+use crate::native::{Built, NativeCode};
 use crate::{DeviceInfo, Placement, Result};
-use gpuproxy_spirv::Program;
+use gpuproxy_spirv::{Interface, Program};
 use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -36,7 +37,7 @@ impl Marks {
     }
 }
 
-/// An executor's own state for a buffer or a kernel, which commands bring back to it.
+/// An executor's own state for a buffer, a kernel or a module, which commands bring back to it.
 pub type Resource = Box<dyn Any + Send + Sync>;
 
 pub type Waker = Box<dyn FnOnce() + Send>;
@@ -55,6 +56,14 @@ pub trait Executor: Send + Sync {
 
     /// Unless `confined`, the kernel may skip bounds checks.
     fn create_kernel(&self, program: Arc<Program>, confined: bool) -> Result<Resource>;
+
+    fn build_native(&self, code: &NativeCode) -> Result<Built<Resource>>;
+
+    fn link_native(&self, objects: &[&Resource], options: &str) -> Result<Built<Resource>>;
+
+    fn native_binary(&self, module: &Resource) -> Result<Vec<u8>>;
+
+    fn create_native_kernel(&self, module: &Resource, interface: &Interface) -> Result<Resource>;
 
     fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>>;
 

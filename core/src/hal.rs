@@ -6,8 +6,9 @@
 
 use crate::engine::Engine;
 use crate::executor::Executor;
+use crate::native::{Built, NativeCode};
 use crate::{Backend, DeviceInfo, Result};
-use gpuproxy_spirv::Program;
+use gpuproxy_spirv::{Interface, Program};
 use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -28,6 +29,8 @@ pub struct Abilities {
     pub dma_queues: bool,
     /// Whether [`Batch::copy`] beats a kernel within device memory, as it does on a CPU.
     pub fast_device_copy: bool,
+    /// Whether a kernel beats it in bringing a few bytes to the host.
+    pub fast_kernel_read: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,6 +97,9 @@ pub trait Device: Send + Sync {
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn Buffer>>;
     /// Every binding of `program` has a count. Unless `confined`, it may skip bounds checks.
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn Kernel>>;
+    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn Module>>> {
+        Err(code.format.refusal())
+    }
     /// Every role can be had, if need be by sharing a hardware queue.
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
 }
@@ -104,6 +110,14 @@ pub trait Buffer: Any + Send + Sync {
 
 pub trait Kernel: Any + Send + Sync {}
 
+/// Native code, built.
+pub trait Module: Any + Send + Sync {
+    /// Its dispatches have a [`Shape`](crate::native::Shape) and parameters in place of push constants.
+    fn create_kernel(&self, interface: &Interface) -> Result<Box<dyn Kernel>>;
+    fn binary(&self) -> Result<Vec<u8>>;
+    fn link(&self, others: &[&dyn Module], options: &str) -> Result<Built<Box<dyn Module>>>;
+}
+
 /// Not empty, and inside its buffer.
 #[derive(Clone, Copy)]
 pub struct Range<'a> {
@@ -113,7 +127,8 @@ pub struct Range<'a> {
 }
 
 /// Operations that may overlap one another, and those of the queue's unfinished batches, except across a
-/// barrier.
+/// barrier. A batch is filled just before it is submitted, and a queue's batches one at a time, so a backend
+/// may start each operation at once.
 ///
 /// # Safety
 /// For each method: what an operation names must outlive the batch's completion.
@@ -123,6 +138,9 @@ pub trait Batch: Any + Send {
     /// # Safety
     /// The batch is new or complete.
     unsafe fn begin(&mut self) -> Result<()>;
+
+    /// Comes first: this batch and later ones start once `queue` has reached `number`, which is submitted.
+    fn wait_for(&mut self, queue: &dyn Queue, number: u64) -> Result<()>;
 
     /// # Safety
     /// `bindings` has a range for each element of each of the kernel's bindings, in order, and they,
@@ -151,17 +169,11 @@ pub trait Batch: Any + Send {
 pub trait Queue: Any + Send + Sync {
     fn create_batch(&self) -> Result<Box<dyn Batch>>;
 
-    /// Starts `batch` once each of `waits` has reached its number. The timeline then reaches `number`.
+    /// Starts `batch`. When it is complete, the timeline reaches `number`.
     ///
     /// # Safety
-    /// `batch` is from this queue and begun. Calls do not overlap, and number the batches 1, 2, 3 and so
-    /// on. Every batch waited for has been submitted.
-    unsafe fn submit(
-        &self,
-        batch: &mut dyn Batch,
-        number: u64,
-        waits: &[(&dyn Queue, u64)],
-    ) -> Result<()>;
+    /// `batch` is from this queue and begun. Calls do not overlap, and number the batches 1, 2, 3 and so on.
+    unsafe fn submit(&self, batch: &mut dyn Batch, number: u64) -> Result<()>;
 
     /// The number of the last complete batch.
     fn reached(&self) -> Result<u64>;

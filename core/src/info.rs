@@ -1,7 +1,7 @@
 //! What a device is and what it can do.
 
 use crate::{Result, ensure};
-use gpuproxy_spirv::{BindingKind, Capability, Program};
+use gpuproxy_spirv::{BindingKind, Capability, Interface, Program};
 
 /// In order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -33,6 +33,8 @@ pub struct Limits {
     /// Of the offset of a range given to a kernel. A power of two, at most 256.
     pub storage_alignment: u32,
     pub uniform_alignment: u32,
+    /// The same for a native kernel, where it can be larger.
+    pub native_alignment: u32,
     pub max_storage_bindings: u32,
     pub max_uniform_bindings: u32,
     pub max_push_size: u32,
@@ -102,29 +104,44 @@ impl DeviceInfo {
             "the module is SPIR-V {major}.{minor}; {device} takes 1.0 to {newest_major}.{newest_minor}"
         );
 
-        let size = interface.workgroup_size.map(u64::from);
+        self.check_workgroup(interface, interface.workgroup_size)?;
         let descriptors = |kind| {
             let of_kind = interface.bindings.iter().filter(|binding| binding.kind == kind);
             of_kind.map(|binding| u64::from(binding.count.unwrap_or(1))).sum()
         };
-        for (needed, limit, what) in [
-            (size[0], limits.max_workgroup_size[0], "as its workgroup's width"),
-            (size[1], limits.max_workgroup_size[1], "as its workgroup's height"),
-            (size[2], limits.max_workgroup_size[2], "as its workgroup's depth"),
-            (
-                (size[0] * size[1]).saturating_mul(size[2]),
-                limits.max_workgroup_invocations,
-                "invocations a workgroup",
-            ),
-            (interface.shared_memory, limits.max_shared_memory, "bytes of shared memory"),
-            (interface.push.size, limits.max_push_size, "bytes of push constants"),
-            (descriptors(BindingKind::Storage), limits.max_storage_bindings, "storage buffers"),
-            (descriptors(BindingKind::Uniform), limits.max_uniform_bindings, "uniform buffers"),
-        ] {
+        self.check_limits(
+            entry,
+            &[
+                (interface.shared_memory, limits.max_shared_memory, "bytes of shared memory"),
+                (interface.push.size, limits.max_push_size, "bytes of push constants"),
+                (descriptors(BindingKind::Storage), limits.max_storage_bindings, "storage buffers"),
+                (descriptors(BindingKind::Uniform), limits.max_uniform_bindings, "uniform buffers"),
+            ],
+        )
+    }
+
+    pub(crate) fn check_workgroup(&self, interface: &Interface, size: [u32; 3]) -> Result<()> {
+        let ([width, height, depth], most) = (size.map(u64::from), self.limits.max_workgroup_size);
+        let most_in_all =
+            interface.max_invocations.unwrap_or(self.limits.max_workgroup_invocations);
+        self.check_limits(
+            &interface.entry,
+            &[
+                (width, most[0], "as its workgroup's width"),
+                (height, most[1], "as its workgroup's height"),
+                (depth, most[2], "as its workgroup's depth"),
+                ((width * height).saturating_mul(depth), most_in_all, "invocations a workgroup"),
+            ],
+        )
+    }
+
+    fn check_limits(&self, entry: &str, needs: &[(u64, u32, &str)]) -> Result<()> {
+        for &(needed, limit, what) in needs {
             ensure!(
                 needed <= limit.into(),
                 Limit,
-                "kernel {entry:?} needs {needed} {what}; the limit of {device} is {limit}"
+                "kernel {entry:?} needs {needed} {what}; the limit of {} is {limit}",
+                self.name
             );
         }
         Ok(())

@@ -1,7 +1,8 @@
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
-use crate::{Device, Module, Result};
-use gpuproxy_spirv::{Constant, Interface, Program};
+use crate::module::Code;
+use crate::{Device, Module, Result, ensure};
+use gpuproxy_spirv::{Constant, Interface, choose_entry};
 use std::fmt;
 use std::sync::Arc;
 
@@ -18,26 +19,66 @@ pub struct Kernel(Arc<Inner>);
 
 struct Inner {
     resource: ParentOwned<Resource>,
-    program: Arc<Program>,
+    interface: Interface,
+    is_native: bool,
     device: Device,
 }
 
 impl Module {
     /// `entry` may be left out where the module has only one.
     pub fn create_kernel(&self, entry: Option<&str>, desc: &KernelDesc) -> Result<Kernel> {
-        let executor = self.device.executor()?;
-        let program =
-            Arc::new(self.source.specialize(entry, desc.constants, desc.workgroup_size)?);
-        self.device.info().check(&program)?;
-        let resource = executor.create_kernel(program.clone(), self.confined)?.into();
-        Ok(Kernel(Arc::new(Inner { resource, program, device: self.device.clone() })))
+        let (executor, info) = (self.device.executor()?, self.device.info());
+        let (resource, interface) = match &*self.code {
+            Code::Portable { source, confined } => {
+                let program =
+                    Arc::new(source.specialize(entry, desc.constants, desc.workgroup_size)?);
+                info.check(&program)?;
+                (executor.create_kernel(program.clone(), *confined)?, program.interface().clone())
+            }
+            Code::Native(built) => {
+                ensure!(
+                    desc.constants.is_empty(),
+                    InvalidValue,
+                    "a native module takes no constants; use -D in its build options"
+                );
+                let entry = choose_entry(self.entry_points(), entry)?;
+                let mut interface = built
+                    .kernels
+                    .iter()
+                    .find(|kernel| kernel.entry == entry)
+                    .cloned()
+                    .unwrap_or_default();
+                if let Some(asked) = desc.workgroup_size {
+                    let fixed = std::mem::replace(&mut interface.workgroup_size, asked);
+                    ensure!(
+                        fixed == [0; 3] || fixed == asked,
+                        InvalidValue,
+                        "kernel {entry:?} fixes its workgroup size at {fixed:?}, so it cannot be {asked:?}"
+                    );
+                    ensure!(
+                        !asked.contains(&0),
+                        InvalidValue,
+                        "the workgroup size {asked:?} is empty"
+                    );
+                    info.check_workgroup(&interface, asked)?;
+                }
+                (executor.create_native_kernel(&built.module, &interface)?, interface)
+            }
+        };
+        let (resource, is_native) = (resource.into(), matches!(*self.code, Code::Native(_)));
+        Ok(Kernel(Arc::new(Inner { resource, interface, is_native, device: self.device.clone() })))
     }
 }
 
 impl Kernel {
     #[inline]
     pub fn interface(&self) -> &Interface {
-        self.0.program.interface()
+        &self.0.interface
+    }
+
+    #[inline]
+    pub(crate) fn is_native(&self) -> bool {
+        self.0.is_native
     }
 
     /// The executor's own state for this kernel.

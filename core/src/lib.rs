@@ -7,11 +7,13 @@
 //! Locks are taken in this order: a queue's state; an event's state; a storage's blank ranges; a
 //! lane's open batch; its submission turn; its retirement turn; any other, which are leaves.
 
+pub mod cache;
 pub mod command;
 pub mod engine;
 pub mod executor;
 pub mod fork;
 pub mod hal;
+pub mod native;
 
 mod arguments;
 mod backlog;
@@ -22,6 +24,7 @@ mod event;
 mod info;
 mod kernel;
 mod module;
+mod parameters;
 mod queue;
 mod select;
 
@@ -32,7 +35,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use gpuproxy_spirv::{
     Binding, BindingKind, Capability, Constant, ConstantInfo, ConstantKey, ConstantValue,
-    Interface, Program, ScalarType, Slot,
+    Interface, Program, ScalarType, Slot, opencl,
 };
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use kernel::{Kernel, KernelDesc};

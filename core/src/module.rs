@@ -1,4 +1,7 @@
-use crate::{Device, Result, error};
+use crate::executor::Resource;
+use crate::fork::ParentOwned;
+use crate::native::{BuildOptions, Built, NativeCode, NativeFormat};
+use crate::{Device, Result, ensure, error};
 use gpuproxy_spirv::{ConstantInfo, MAX_SOURCE_BYTES, Source};
 use std::fs::File;
 use std::io::Read;
@@ -10,68 +13,169 @@ pub enum ModuleFormat {
     /// Of the Vulkan flavour, as GLSL, HLSL and Slang compile to.
     Spirv,
     Wgsl,
+    Native(NativeFormat),
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub struct ModuleDesc {
-    /// By default SPIR-V, or what a file's extension says.
+pub struct ModuleDesc<'a> {
+    /// By default SPIR-V of either flavour, or what a file's extension says.
     pub format: Option<ModuleFormat>,
+    /// For native formats.
+    pub build: BuildOptions<'a>,
     unchecked: bool,
+    trusted: bool,
 }
 
-impl ModuleDesc {
+impl ModuleDesc<'_> {
     pub fn of_format(format: ModuleFormat) -> Self {
-        Self { format: Some(format), unchecked: false }
+        Self { format: Some(format), ..Self::default() }
     }
 
-    /// Lets the module's kernels skip bounds checks.
+    /// Lets a portable module's kernels skip bounds checks.
     ///
     /// # Safety
     /// They never reach outside the ranges bound to them.
     pub unsafe fn unchecked(self) -> Self {
         Self { unchecked: true, ..self }
     }
+
+    /// Allows native formats, which have no bounds checks.
+    ///
+    /// # Safety
+    /// If the module is native, it is well formed and its kernels never reach outside their arguments.
+    pub unsafe fn trusted(self) -> Self {
+        Self { trusted: true, ..self }
+    }
+}
+
+pub(crate) enum Code {
+    Portable { source: Source, confined: bool },
+    Native(ParentOwned<Built<Resource>>),
 }
 
 /// Code that kernels are made from.
 #[derive(Clone)]
 pub struct Module {
-    pub(crate) source: Arc<Source>,
-    pub(crate) confined: bool,
+    pub(crate) code: Arc<Code>,
+    entry_points: Arc<[String]>,
     pub(crate) device: Device,
 }
 
 impl Device {
     pub fn create_module(&self, code: &[u8], desc: &ModuleDesc) -> Result<Module> {
-        self.executor()?;
-        let source = match desc.format.unwrap_or(ModuleFormat::Spirv) {
-            ModuleFormat::Spirv => Source::spirv(code)?,
-            ModuleFormat::Wgsl => Source::wgsl(code)?,
-        };
-        Ok(Module { source: source.into(), confined: !desc.unchecked, device: self.clone() })
+        self.module_from(code, desc, None)
     }
 
+    /// A file whose name ends in `.wgsl` or `.cl` is WGSL or OpenCL C by default.
     pub fn load_module(&self, path: impl AsRef<Path>, desc: &ModuleDesc) -> Result<Module> {
         let path = path.as_ref();
         let mut code = Vec::new();
         File::open(path)
             .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut code))
             .map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?;
-        let is_wgsl =
-            path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wgsl"));
-        let format = desc.format.or(is_wgsl.then_some(ModuleFormat::Wgsl));
-        self.create_module(&code, &ModuleDesc { format, ..*desc })
+        let by_extension = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str()
+        {
+            Some("wgsl") => Some(ModuleFormat::Wgsl),
+            Some("cl") => Some(ModuleFormat::Native(NativeFormat::OpenClC)),
+            _ => None,
+        };
+        let (desc, absolute) = (
+            ModuleDesc { format: desc.format.or(by_extension), ..*desc },
+            std::path::absolute(path).ok(),
+        );
+        self.module_from(&code, &desc, absolute.as_deref().and_then(Path::parent))
             .map_err(|error| error.context(path.display()))
+    }
+
+    fn module_from(
+        &self,
+        bytes: &[u8],
+        desc: &ModuleDesc,
+        folder: Option<&Path>,
+    ) -> Result<Module> {
+        let executor = self.executor()?;
+        ensure!(
+            bytes.len() <= MAX_SOURCE_BYTES,
+            Limit,
+            "the module is over the limit of {MAX_SOURCE_BYTES} bytes"
+        );
+        let kernel_flavour = gpuproxy_spirv::is_kernel_flavour(bytes)
+            .then_some(ModuleFormat::Native(NativeFormat::KernelSpirv));
+        let source = match desc.format.or(kernel_flavour).unwrap_or(ModuleFormat::Spirv) {
+            ModuleFormat::Spirv => Source::spirv(bytes)?,
+            ModuleFormat::Wgsl => Source::wgsl(bytes)?,
+            ModuleFormat::Native(format) => {
+                ensure!(
+                    desc.trusted,
+                    InvalidValue,
+                    "{format:?} has no bounds checks, so it needs ModuleDesc::trusted"
+                );
+                return Ok(self.native_module(executor.build_native(&NativeCode {
+                    format,
+                    bytes,
+                    build: desc.build,
+                    folder,
+                })?));
+            }
+        };
+        let BuildOptions { options, headers, compile_only } = desc.build;
+        ensure!(
+            options.is_empty() && headers.is_empty() && !compile_only,
+            InvalidValue,
+            "build options, headers and separate compilation are for native formats, not for SPIR-V or WGSL"
+        );
+        let entry_points = source.entry_points().into();
+        Ok(Module {
+            code: Code::Portable { source, confined: !desc.unchecked }.into(),
+            entry_points,
+            device: self.clone(),
+        })
+    }
+
+    /// Joins modules that were made with [`BuildOptions::compile_only`].
+    pub fn link_modules(&self, objects: &[&Module], options: &str) -> Result<Module> {
+        ensure!(!objects.is_empty(), InvalidValue, "there are no modules to link");
+        objects.iter().try_for_each(|object| self.check_owns(&object.device, "a module"))?;
+        let objects = objects
+            .iter()
+            .map(|object| Ok(&object.native()?.module))
+            .collect::<Result<Vec<_>>>()?;
+        Ok(self.native_module(self.executor()?.link_native(&objects, options)?))
+    }
+
+    fn native_module(&self, built: Built<Resource>) -> Module {
+        let entry_points = built.kernels.iter().map(|kernel| kernel.entry.clone()).collect();
+        Module { code: Code::Native(built.into()).into(), entry_points, device: self.clone() }
     }
 }
 
 impl Module {
     /// The compute entry points.
     pub fn entry_points(&self) -> &[String] {
-        self.source.entry_points()
+        &self.entry_points
     }
 
     pub fn constants(&self) -> &[ConstantInfo] {
-        self.source.constants()
+        if let Code::Portable { source, .. } = &*self.code { source.constants() } else { &[] }
+    }
+
+    fn native(&self) -> Result<&Built<Resource>> {
+        match &*self.code {
+            Code::Native(built) => Ok(built),
+            Code::Portable { .. } => Err(error!(
+                InvalidValue,
+                "the module is SPIR-V or WGSL, where a native one is needed"
+            )),
+        }
+    }
+
+    /// What the driver's compiler said of a native module.
+    pub fn log(&self) -> &str {
+        self.native().map_or("", |built| &built.log)
+    }
+
+    /// A native module, as the driver's own binary.
+    pub fn binary(&self) -> Result<Vec<u8>> {
+        self.device.executor()?.native_binary(&self.native()?.module)
     }
 }

@@ -67,6 +67,10 @@ impl Constants {
         Ok(constants)
     }
 
+    pub fn find(&self, id: Id) -> Option<&Value> {
+        self.0.get(&id)
+    }
+
     pub fn get(&self, id: Id) -> Result<&Value> {
         self.0.get(&id).ok_or_else(|| malformed!("%{id} is not a constant defined before its use"))
     }

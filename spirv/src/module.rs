@@ -51,7 +51,9 @@ impl Module {
         if !rest.is_empty() {
             return Err(malformed!("{} bytes are not a whole number of words", bytes.len()));
         }
-        Self::from_words(words.iter().map(|&word| read(word)).collect())
+        Self::from_words(crate::lower::mixed_dot_products(
+            words.iter().map(|&word| read(word)).collect(),
+        ))
     }
 
     pub fn from_words(words: Vec<u32>) -> Result<Self> {
@@ -189,6 +191,10 @@ impl Module {
     pub fn definition(&self, id: Id) -> Result<Instruction<'_>> {
         let at = self.definitions.get(&id).ok_or_else(|| malformed!("id %{id} is not defined"))?;
         Instruction::decode(&self.words, *at)
+    }
+
+    pub fn is_declared_before(&self, first: Id, second: Id) -> bool {
+        self.definitions.get(&first) < self.definitions.get(&second)
     }
 
     pub fn decoration(&self, id: Id, decoration: Decoration) -> Option<u32> {

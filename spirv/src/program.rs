@@ -12,6 +12,8 @@ use rspirv::spirv::{Capability, Decoration, ExecutionModel, Op};
 pub struct Program {
     pub(crate) module: Module,
     pub(crate) function: Id,
+    pub(crate) constants: Constants,
+    pub(crate) layouts: Layouts,
     interface: Interface,
 }
 
@@ -22,7 +24,7 @@ impl Program {
         let layouts = Layouts::measure(&module, &constants)?;
         let interface = Reflector { module: &module, constants: &constants, layouts: &layouts }
             .interface(entry, function)?;
-        Ok(Self { module, function, interface })
+        Ok(Self { module, function, constants, layouts, interface })
     }
 
     pub(crate) fn entry_function(module: &Module, entry: &str) -> Result<Id> {

@@ -9,15 +9,19 @@ use crate::module::Module;
 use crate::types::Type;
 use crate::{Error, Result};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
+use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 use std::fmt;
 
 /// Names a kernel argument: a descriptor set and a binding, or the push-constant block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Slot(pub u32);
 
 impl Slot {
     pub const PUSH: Self = Self(u32::MAX);
+    /// For native kernels only, as is the next.
+    pub const WORKGROUP_SIZE: Self = Self(u32::MAX - 1);
+    pub const GLOBAL_OFFSET: Self = Self(u32::MAX - 2);
 
     pub const fn new(set: u16, binding: u16) -> Self {
         Self((set as u32) << 16 | binding as u32)
@@ -34,20 +38,28 @@ impl fmt::Display for Slot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         match (self.0 >> 16, self.0 & 0xffff) {
             _ if *self == Self::PUSH => write!(out, "the push constants"),
+            _ if *self == Self::WORKGROUP_SIZE => write!(out, "the workgroup size"),
+            _ if *self == Self::GLOBAL_OFFSET => write!(out, "the global offset"),
             (0, binding) => write!(out, "binding {binding}"),
             (set, binding) => write!(out, "set {set} binding {binding}"),
         }
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum BindingKind {
+    /// Also a native kernel's global pointer.
     Storage,
+    /// Also a native kernel's constant pointer.
     Uniform,
+    /// Only native kernels have the rest.
+    Local,
+    Value,
+    Opaque,
 }
 
 /// A slot that the kernel uses. Variables that share a slot are one binding.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Binding {
     pub slot: Slot,
     /// Empty where the module carries no names.
@@ -57,18 +69,18 @@ pub struct Binding {
     pub count: Option<u32>,
     pub reads: bool,
     pub writes: bool,
-    /// The bytes before the block's runtime array, or all of them.
+    /// The bytes before the block's runtime array, or all of them. For a value, its size if that is known.
     pub min_size: u64,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct PushBlock {
     pub size: u64,
     /// With the tail padding that a host compiler may give the same struct.
     pub padded_size: u64,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Interface {
     pub entry: String,
     /// In order of slot.
@@ -77,14 +89,16 @@ pub struct Interface {
     pub push: PushBlock,
     pub workgroup_size: [u32; 3],
     pub shared_memory: u64,
+    /// Where the kernel's own limit is below the device's.
+    pub max_invocations: Option<u32>,
 }
 
 impl Interface {
     pub fn uses(&self, slot: Slot) -> bool {
-        if slot == Slot::PUSH {
-            self.push.size > 0
-        } else {
-            self.bindings.iter().any(|binding| binding.slot == slot)
+        match slot {
+            Slot::PUSH => self.push.size > 0,
+            Slot::WORKGROUP_SIZE | Slot::GLOBAL_OFFSET => true,
+            _ => self.bindings.iter().any(|binding| binding.slot == slot),
         }
     }
 }

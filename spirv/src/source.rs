@@ -1,10 +1,10 @@
 //! A module as the user gave it, before an entry point and constants are chosen.
 
-use crate::module::Module;
+use crate::module::{HEADER_WORDS, Module};
 use crate::specialize::{self, Constant, ConstantInfo};
 use crate::wgsl::Wgsl;
 use crate::{Error, Program, Result};
-use rspirv::spirv::ExecutionModel;
+use rspirv::spirv::{Capability, ExecutionModel, MAGIC_NUMBER, Op};
 
 /// Far above real kernels: the largest of ggml's is under 1 MiB.
 pub const MAX_SOURCE_BYTES: usize = 64 << 20;
@@ -75,7 +75,7 @@ impl Source {
         constants: &[Constant],
         workgroup_size: Option<[u32; 3]>,
     ) -> Result<Program> {
-        let entry = self.choose(entry)?;
+        let entry = choose_entry(&self.entry_points, entry)?;
         specialize::check_names(&self.constants, constants)?;
         let module = match &self.language {
             Language::Wgsl(wgsl) => wgsl.compile(entry, constants)?,
@@ -97,19 +97,33 @@ impl Source {
             _ => Ok(program),
         }
     }
+}
 
-    fn choose<'a>(&'a self, entry: Option<&'a str>) -> Result<&'a str> {
-        match (entry, self.entry_points.as_slice()) {
-            (None, [only]) => Ok(only),
-            (None, all) => {
-                Err(Error::BadValue(format!("name one of the module's entry points: {all:?}")))
-            }
-            (Some(name), all) if all.iter().any(|known| known == name) => Ok(name),
-            (Some(name), all) => Err(Error::NotFound(format!(
-                "no compute entry point is named {name:?}; the module has {all:?}"
-            ))),
+/// `entry` if it is among `all`; without one, the only one.
+pub fn choose_entry<'a>(all: &'a [String], entry: Option<&str>) -> Result<&'a str> {
+    match (entry, all) {
+        (None, [only]) => Ok(only),
+        (None, _) => {
+            Err(Error::BadValue(format!("name one of the module's entry points: {all:?}")))
+        }
+        (Some(name), _) => {
+            all.iter().map(String::as_str).find(|&known| known == name).ok_or_else(|| {
+                Error::NotFound(format!(
+                    "no compute entry point is named {name:?}; the module has {all:?}"
+                ))
+            })
         }
     }
+}
+
+/// Whether these bytes are SPIR-V for OpenCL drivers, by the capabilities that it starts with.
+pub fn is_kernel_flavour(bytes: &[u8]) -> bool {
+    let word = |index: usize| bytes.as_chunks().0.get(index).map(|&word| u32::from_le_bytes(word));
+    let mut declared = (HEADER_WORDS..)
+        .step_by(2)
+        .take_while(|&at| word(at) == Some(2 << 16 | Op::Capability as u32));
+    word(0) == Some(MAGIC_NUMBER)
+        && declared.any(|at| word(at + 1) == Some(Capability::Kernel as u32))
 }
 
 fn within_limit(bytes: &[u8]) -> Result<&[u8]> {

@@ -74,6 +74,11 @@ impl Module {
         })
     }
 
+    /// Whether it is a struct, an array or a matrix.
+    pub fn is_aggregate(&self, ty: Id) -> bool {
+        matches!(self.ty(ty), Ok(Type::Struct { .. } | Type::Array { .. } | Type::Matrix { .. }))
+    }
+
     pub fn type_of(&self, value: Id) -> Result<Id> {
         Ok(self.definition(value)?.result_type)
     }

@@ -2,14 +2,18 @@
 
 mod bad_input;
 mod c_api;
+mod cache;
 mod engine;
+mod instructions;
 mod launches;
 mod modules;
+mod native;
 mod queues;
 mod random;
 mod resources;
 mod selection;
 mod transfers;
+mod workgroups;
 
 use gpuproxy::{ErrorKind, Result};
 

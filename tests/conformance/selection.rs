@@ -65,6 +65,7 @@ fn the_environment_chooses_the_device_and_never_falls_back() {
         ("VK_DRIVER_FILES", "/nonexistent"),
         ("VK_ICD_FILENAMES", "/nonexistent"),
         ("OCL_ICD_VENDORS", "/nonexistent"),
+        ("OCL_ICD_FILENAMES", "/nonexistent"),
     ];
     let refusal = selection_with(&no_drivers);
     assert!(refusal.contains("NoDriver") && refusal.contains("Install"), "{refusal}");

@@ -2,6 +2,7 @@
 //! present. On the way it holds the engine to the backend contract, counts what it does, and injects faults.
 
 use gpuproxy::hal::{self, Abilities, Mapping, MemoryKind, QueueRole, Range, downcast};
+use gpuproxy::native::{Built, NativeCode};
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
 use std::any::Any;
 use std::sync::Arc;
@@ -55,11 +56,18 @@ impl hal::Driver for Driver {
     fn open(&self, index: usize) -> Result<Box<dyn hal::Device>> {
         let inner = self.inner.open(index)?;
         let (mut info, real) = (inner.info().clone(), inner.abilities());
-        let discrete =
-            Abilities { compute_queues: 3, dma_queues: true, fast_device_copy: false, ..real };
+        let discrete = Abilities {
+            compute_queues: 3,
+            dma_queues: true,
+            fast_device_copy: false,
+            fast_kernel_read: true,
+            ..real
+        };
         let abilities = match self.disguise {
             Disguise::LargeBar => discrete,
-            Disguise::NoBar => Abilities { confines_to_range: false, ..discrete },
+            Disguise::NoBar => {
+                Abilities { confines_to_range: false, fast_kernel_read: false, ..discrete }
+            }
             Disguise::Cramped => {
                 info.limits.max_storage_range = 2 << 20;
                 (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
@@ -145,6 +153,10 @@ impl hal::Device for Device {
         self.inner.build_kernel(program, confined)
     }
 
+    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
+        self.inner.build_native(code)
+    }
+
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {
         let is_dma = matches!(role, QueueRole::Upload | QueueRole::Download);
         Ok(Box::new(Queue {
@@ -194,6 +206,12 @@ impl hal::Batch for Batch {
         self.has_dispatched = false;
         // SAFETY: the caller's promise.
         unsafe { self.inner.begin() }
+    }
+
+    fn wait_for(&mut self, queue: &dyn hal::Queue, number: u64) -> Result<()> {
+        let queue: &Queue = downcast(queue);
+        assert!(queue.submitted.load(SeqCst) >= number);
+        self.inner.wait_for(&*queue.inner, number)
     }
 
     unsafe fn dispatch(
@@ -259,22 +277,12 @@ impl hal::Queue for Queue {
         }))
     }
 
-    unsafe fn submit(
-        &self,
-        batch: &mut dyn hal::Batch,
-        number: u64,
-        waits: &[(&dyn hal::Queue, u64)],
-    ) -> Result<()> {
+    unsafe fn submit(&self, batch: &mut dyn hal::Batch, number: u64) -> Result<()> {
         self.shared.check_not_lost()?;
         assert_eq!(self.submitted.swap(number, SeqCst) + 1, number);
         let batch: &mut Batch = (batch as &mut dyn Any).downcast_mut().unwrap();
-        let waits = waits.iter().map(|&(queue, number)| {
-            let queue: &Self = downcast(queue);
-            assert!(queue.submitted.load(SeqCst) >= number);
-            (&*queue.inner, number)
-        });
         // SAFETY: the caller's promise.
-        unsafe { self.inner.submit(&mut *batch.inner, number, &waits.collect::<Vec<_>>()) }
+        unsafe { self.inner.submit(&mut *batch.inner, number) }
     }
 
     fn reached(&self) -> Result<u64> {

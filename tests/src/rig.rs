@@ -6,6 +6,7 @@ use gpuproxy::{
     Arg, Backends, Buffer, BufferDesc, Device, Kernel, KernelDesc, Module, ModuleDesc,
     ModuleFormat, Placement, Queue, Result, hal,
 };
+use gpuproxy_opencl::OpenCl;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock};
 
@@ -52,9 +53,13 @@ impl Rig {
         let adapter = gpuproxy::backends().select(None).unwrap();
         static VULKAN: LazyLock<[Vulkan; 2]> =
             LazyLock::new(|| [Vulkan::default(), Vulkan::without_push_descriptors()]);
+        static OPENCL: LazyLock<[OpenCl; 2]> =
+            LazyLock::new(|| [OpenCl::default(), OpenCl::by_the_standard_alone()]);
         let inner: &'static dyn hal::Driver = match (adapter.backend(), disguise) {
             ("vulkan", Disguise::NoBar) => &VULKAN[1],
             ("vulkan", _) => &VULKAN[0],
+            ("opencl", Disguise::NoBar) => &OPENCL[1],
+            ("opencl", _) => &OPENCL[0],
             (other, _) => panic!("the suite cannot disguise {other}"),
         };
         let probe = Arc::<Probe>::default();
@@ -120,6 +125,21 @@ impl Rig {
 
     pub fn kernel(&self, name: &str) -> Kernel {
         self.try_kernel(name).unwrap_or_else(|error| panic!("{name}: {error}"))
+    }
+
+    /// Runs a kernel that checks itself through `check.glsl`, and returns how many checks it made.
+    pub fn run_checks(&self, name: &str, groups: u32) -> u32 {
+        let report = self.zeros(4096);
+        self.run(&self.kernel(name), groups, &[&report]);
+        let report = self.read::<[u32; 4]>(&report);
+        let ([_, made, failed, _], failures) = (report[0], &report[1..]);
+        let describe = |[line, found, expected, at]: &[u32; 4]| {
+            format!("line {line}: {found:#x}, not {expected:#x}, in invocation {at}")
+        };
+        let failures: Vec<_> =
+            failures.iter().take(failed.min(20) as usize).map(describe).collect();
+        assert!(failed == 0, "{name} on {}: {failures:#?}", self.device.info().name);
+        made
     }
 
     /// Launches `groups` groups with these buffers at bindings 0, 1 and so on.

@@ -76,10 +76,13 @@ pub struct gp_device_info {
     pub subgroup_size: u32,
     /// The PCI vendor id, where there is one.
     pub vendor_id: u32,
+    /// As storage_alignment, for a native kernel. It can be larger than 256.
+    pub native_alignment: u32,
+    pub reserved: u32,
 }
 
 impl Growable for gp_device_info {
-    const FIRST_SIZE: usize = 888;
+    const FIRST_SIZE: usize = 896;
 }
 
 fn describe(adapter: &Adapter, info: &DeviceInfo) -> gp_device_info {
@@ -114,6 +117,8 @@ fn describe(adapter: &Adapter, info: &DeviceInfo) -> gp_device_info {
         max_workgroup_invocations: limits.max_workgroup_invocations,
         subgroup_size: limits.subgroup_size,
         vendor_id: info.vendor_id,
+        native_alignment: limits.native_alignment,
+        reserved: 0,
     }
 }
 
@@ -139,7 +144,7 @@ pub unsafe extern "C" fn gp_device_describe(index: u32, out: *mut gp_device_info
 }
 
 /// The selector is a backend, alone or with an index or a part of a device's name, in any letter case:
-/// "vulkan", "vulkan:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
+/// "vulkan", "opencl:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
 /// device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gp_device_open(

@@ -9,8 +9,15 @@ use safer_ffi::derive_ReprC;
 use std::ffi::c_char;
 use std::ptr::null;
 
+/// Also a native kernel's global pointer.
 pub const GP_BINDING_STORAGE: u32 = 1;
+/// Also a native kernel's constant pointer.
 pub const GP_BINDING_UNIFORM: u32 = 2;
+/// Only native kernels have this and the next two.
+pub const GP_BINDING_LOCAL: u32 = 3;
+pub const GP_BINDING_VALUE: u32 = 4;
+/// An image, a sampler or a pipe, which cannot be passed.
+pub const GP_BINDING_OPAQUE: u32 = 5;
 
 pub const GP_ACCESS_READ: u32 = 1 << 0;
 pub const GP_ACCESS_WRITE: u32 = 1 << 1;
@@ -35,8 +42,8 @@ pub struct gp_constant {
 #[repr(C)]
 pub struct gp_kernel_desc {
     pub struct_size: u32,
-    /// Sets the constants that the kernel sizes its workgroups by; an axis that the kernel fixes must
-    /// agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
+    /// Sets a native kernel's size, or the constants that a portable one sizes its workgroups by. An axis that
+    /// the kernel fixes must agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
     pub workgroup_size: [u32; 3],
     pub constants: *const gp_constant,
     pub constant_count: usize,
@@ -50,8 +57,9 @@ impl Growable for gp_kernel_desc {
 #[repr(C)]
 pub struct gp_kernel_info {
     pub struct_size: u32,
+    /// Zeros for a native kernel that has none yet.
     pub workgroup_size: [u32; 3],
-    /// Of the bindings that the kernel uses.
+    /// Of the bindings that the kernel uses, or a native kernel's parameters.
     pub binding_count: u32,
     /// In bytes; zero if it reads no push constants.
     pub push_size: u32,
@@ -68,7 +76,8 @@ impl Growable for gp_kernel_info {
 pub struct gp_binding_info {
     pub struct_size: u32,
     pub slot: u32,
-    /// The least that can be bound: the block's bytes, without its runtime array.
+    /// The least that can be bound: the block's bytes, without its runtime array. For a value, its size, or 0
+    /// if the driver does not tell.
     pub min_size: u64,
     /// A GP_BINDING_*.
     pub kind: u32,
@@ -187,6 +196,9 @@ pub unsafe extern "C" fn gp_kernel_get_binding(
             kind: match binding.kind {
                 BindingKind::Storage => GP_BINDING_STORAGE,
                 BindingKind::Uniform => GP_BINDING_UNIFORM,
+                BindingKind::Local => GP_BINDING_LOCAL,
+                BindingKind::Value => GP_BINDING_VALUE,
+                BindingKind::Opaque => GP_BINDING_OPAQUE,
             },
             access: u32::from(binding.reads) * GP_ACCESS_READ
                 + u32::from(binding.writes) * GP_ACCESS_WRITE,

@@ -10,13 +10,21 @@ use std::ffi::c_void;
 
 /// The slot of the push-constant block.
 pub const GP_PUSH: u32 = u32::MAX;
+/// For a native kernel: one to three uint32_t, as bytes. With no size here, in the kernel or in its
+/// gp_kernel_desc, the grid counts work-items and the driver groups them.
+pub const GP_WORKGROUP_SIZE: u32 = u32::MAX - 1;
+/// For a native kernel: one to three uint64_t, as bytes, that are added to its global ids.
+pub const GP_GLOBAL_OFFSET: u32 = u32::MAX - 2;
 
 pub const GP_ARG_BUFFER: u32 = 1;
 pub const GP_ARG_RANGE: u32 = 2;
 pub const GP_ARG_BYTES: u32 = 3;
+pub const GP_ARG_LOCAL: u32 = 4;
+pub const GP_ARG_NULL: u32 = 5;
 
 /// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
-/// GP_SLOT(set, binding) or GP_PUSH. Order is free, except that an array of bindings takes its slot once
+/// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
+/// Order is free, except that an array of bindings takes its slot once
 /// for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
 /// the kernel does not use is ignored.
 #[derive_ReprC]
@@ -36,7 +44,7 @@ pub extern "C" fn gp_arg_buffer(slot: u32, buffer: *mut gp_buffer) -> gp_arg {
     gp_arg { slot, kind: GP_ARG_BUFFER, object: buffer.cast(), offset: 0, size: 0 }
 }
 
-/// The offset is a multiple of the device's alignment for the binding; 256 suits every device.
+/// The offset is a multiple of the device's alignment for the argument.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_arg_range(
     slot: u32,
@@ -47,10 +55,22 @@ pub extern "C" fn gp_arg_range(
     gp_arg { slot, kind: GP_ARG_RANGE, object: buffer.cast(), offset, size }
 }
 
-/// Push constants, or a block that the kernel only reads. At most 256 KiB in one launch.
+/// Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_arg_bytes(slot: u32, data: *const c_void, size: u64) -> gp_arg {
     gp_arg { slot, kind: GP_ARG_BYTES, object: data, offset: 0, size }
+}
+
+/// For a native kernel's local pointer: this many bytes for each workgroup.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_local(slot: u32, size: u64) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_LOCAL, object: std::ptr::null(), offset: 0, size }
+}
+
+/// For a native kernel's global or constant pointer.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_null(slot: u32) -> gp_arg {
+    gp_arg { kind: GP_ARG_NULL, ..gp_arg_local(slot, 0) }
 }
 
 /// Runs a grid of workgroups, of any size; an empty one does nothing. The arguments are copied before the
@@ -95,6 +115,8 @@ unsafe fn value_of<'a>(
     let (offset, size) = match arg.kind {
         GP_ARG_BUFFER => (0, None),
         GP_ARG_RANGE => (arg.offset, Some(arg.size)),
+        GP_ARG_LOCAL => return Ok(ArgValue::Local(arg.size)),
+        GP_ARG_NULL => return Ok(ArgValue::Null),
         GP_ARG_BYTES => {
             // SAFETY: the caller's promise.
             return unsafe { array(arg.object.cast(), arg.size, "data") }.map(ArgValue::Bytes);

@@ -2,7 +2,7 @@
 
 use super::Hardware;
 use super::hazard::Hazards;
-use super::launch::Pipeline;
+use super::kernel::Pipeline;
 use super::recording::{Recording, prefetch};
 use super::scatter::Scatter;
 use super::storage::Access;

@@ -215,14 +215,14 @@ impl Lane {
         let peers: SmallVec<[_; 2]> = batch.waits.points().filter_map(peer).collect();
         drop(open);
 
-        let waits: SmallVec<[_; 2]> =
-            peers.iter().map(|(queue, number)| (&**queue, *number)).collect();
         let number = batch.number;
         self.hardware.check_health()?;
-        let sealed = batch.seal(&self.hardware, !self.is_complete(number - 1));
-        // SAFETY: the batch is this queue's, the turn keeps submissions in order, and waits are submitted.
-        let submitted =
-            sealed.and_then(|()| unsafe { self.queue.submit(&mut *batch.raw, number, &waits) });
+        let submitted = (|| {
+            peers.iter().try_for_each(|(queue, number)| batch.raw.wait_for(&**queue, *number))?;
+            batch.seal(&self.hardware, !self.is_complete(number - 1))?;
+            // SAFETY: the batch is this queue's, and the turn keeps submissions in order.
+            unsafe { self.queue.submit(&mut *batch.raw, number) }
+        })();
         self.in_flight.lock().push_back(batch);
         // Its commands were accepted, so there is no call left to fail.
         submitted.map_err(|error| self.hardware.lose(error))?;

@@ -1,78 +1,15 @@
-//! Builds users' kernels, and turns a launch into dispatches.
+//! Turns a launch into dispatches.
 
-use super::Hardware;
 use super::batch::SCRATCH_BYTES;
 use super::heap::GRANULE;
+use super::kernel::{EngineKernel, Pipeline};
 use super::storage::{Access, EngineBuffer};
 use super::stream::EngineStream;
 use crate::command::{Bound, Launch};
 use crate::{Result, ensure, hal};
-use gpuproxy_spirv::{GridWindow, Program};
-use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use gpuproxy_spirv::GridWindow;
 use smallvec::SmallVec;
 use std::sync::Arc;
-
-pub(super) struct Pipeline {
-    raw: Box<dyn hal::Kernel>,
-    binding_count: usize,
-}
-
-impl Pipeline {
-    fn build(hardware: &Hardware, program: &Program, confined: bool) -> Result<Arc<Self>> {
-        let raw = hardware
-            .device
-            .build_kernel(program, confined)
-            .map_err(|error| hardware.report(error))?;
-        Ok(Arc::new(Self { raw, binding_count: program.interface().bindings.len() }))
-    }
-}
-
-/// What a launch may need that the kernel alone does not fix.
-#[derive(PartialEq, Eq, Hash)]
-struct Variant {
-    windowed: bool,
-    binding_counts: SmallVec<[u32; 8]>,
-}
-
-pub(super) struct EngineKernel {
-    /// Absent where the length of an array of bindings is left to the launch.
-    plain: Option<Arc<Pipeline>>,
-    variants: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
-    program: Arc<Program>,
-    confined: bool,
-}
-
-impl EngineKernel {
-    pub fn build(hardware: &Hardware, program: Arc<Program>, confined: bool) -> Result<Self> {
-        let is_fixed = program.interface().bindings.iter().all(|binding| binding.count.is_some());
-        let plain = is_fixed.then(|| Pipeline::build(hardware, &program, confined)).transpose()?;
-        Ok(Self { plain, variants: Mutex::default(), program, confined })
-    }
-
-    fn variant(
-        &self,
-        hardware: &Hardware,
-        launch: &Launch,
-        windowed: bool,
-    ) -> Result<Arc<Pipeline>> {
-        let elements = launch.bound.chunk_by(|(first, _), (second, _)| first == second);
-        let variant =
-            Variant { windowed, binding_counts: elements.map(|it| it.len() as u32).collect() };
-        let mut variants = self.variants.lock();
-        if let Some(pipeline) = variants.get(&variant) {
-            return Ok(pipeline.clone());
-        }
-        let mut program = self.program.with_binding_counts(&variant.binding_counts)?;
-        if windowed {
-            program = program.windowed()?;
-        }
-        hardware.device.info().check(&program)?;
-        let pipeline = Pipeline::build(hardware, &program, self.confined)?;
-        variants.insert(variant, pipeline.clone());
-        Ok(pipeline)
-    }
-}
 
 /// The first group and the size of each part of a grid that has at most `limit` groups on an axis.
 fn grid_parts(total: [u32; 3], limit: [u32; 3]) -> impl Iterator<Item = ([u32; 3], [u32; 3])> {
@@ -116,7 +53,7 @@ impl EngineStream {
         }
 
         let (pipeline, interface) =
-            (kernel.variant(&self.engine.hardware, launch, !fits)?, kernel.program.interface());
+            (kernel.variant(&self.engine.hardware, launch, !fits)?, launch.kernel.interface());
         for (first_group, groups) in grid_parts(launch.groups, limit) {
             let block = GridWindow {
                 first_group,

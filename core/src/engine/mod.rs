@@ -7,6 +7,7 @@ mod batch;
 mod blit;
 mod hazard;
 mod heap;
+mod kernel;
 mod lane;
 mod launch;
 mod ranges;
@@ -19,12 +20,13 @@ mod worker;
 
 use crate::executor::{Executor, Marks, Resource, Stream, TIMELINES, Waker};
 use crate::hal::{self, Abilities, MemoryKind, QueueRole};
+use crate::native::{Built, NativeCode};
 use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Placement, Result, ensure, error};
 use blit::Blits;
-use gpuproxy_spirv::Program;
+use gpuproxy_spirv::{Interface, Program};
 use heap::Heap;
+use kernel::{EngineKernel, RecentKernels};
 use lane::Lane;
-use launch::EngineKernel;
 use parking_lot::Mutex;
 use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
@@ -90,6 +92,7 @@ pub struct Engine {
     heap: Arc<Heap>,
     staging: Staging,
     crew: Crew,
+    recent: RecentKernels,
     pinned: Arc<PinnedRanges>,
 }
 
@@ -112,6 +115,7 @@ impl Engine {
             lane_users: Mutex::default(),
             staging: Staging::default(),
             crew: Crew::new(),
+            recent: RecentKernels::default(),
             pinned: Arc::default(),
         })
     }
@@ -213,6 +217,10 @@ impl Engine {
     }
 }
 
+fn native_module(module: &Resource) -> &dyn hal::Module {
+    &**hal::downcast::<Box<dyn hal::Module>>(&**module)
+}
+
 impl Executor for Engine {
     fn info(&self) -> &DeviceInfo {
         self.hardware.device.info()
@@ -240,7 +248,24 @@ impl Executor for Engine {
     }
 
     fn create_kernel(&self, program: Arc<Program>, confined: bool) -> Result<Resource> {
-        Ok(Box::new(EngineKernel::build(&self.hardware, program, confined)?))
+        Ok(Box::new(self.recent.get_or_build(&self.hardware, program, confined)?))
+    }
+
+    fn build_native(&self, code: &NativeCode) -> Result<Built<Resource>> {
+        Ok(self.hardware.device.build_native(code)?.map(|module| Box::new(module) as Resource))
+    }
+
+    fn link_native(&self, objects: &[&Resource], options: &str) -> Result<Built<Resource>> {
+        let objects: Vec<_> = objects.iter().map(|object| native_module(object)).collect();
+        Ok(objects[0].link(&objects[1..], options)?.map(|module| Box::new(module) as Resource))
+    }
+
+    fn native_binary(&self, module: &Resource) -> Result<Vec<u8>> {
+        native_module(module).binary()
+    }
+
+    fn create_native_kernel(&self, module: &Resource, interface: &Interface) -> Result<Resource> {
+        Ok(Box::new(EngineKernel::native(native_module(module).create_kernel(interface)?)))
     }
 
     fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>> {

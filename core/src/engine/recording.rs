@@ -12,7 +12,7 @@ enum Operation {
         kernel: NonNull<dyn hal::Kernel>,
         groups: [u32; 3],
         ranges: u16,
-        push: u16,
+        push: u32,
     },
     /// Takes the next two ranges.
     Copy,
@@ -75,7 +75,7 @@ impl Recording {
             self.push.extend_from_slice(push);
             prefetch(self.push.as_ptr_range().end.wrapping_add(256));
         }
-        let (ranges, push) = ((self.ranges.len() - before) as u16, push.len() as u16);
+        let (ranges, push) = ((self.ranges.len() - before) as u16, push.len() as u32);
         append(
             &mut self.operations,
             Operation::Dispatch { kernel: kernel.into(), groups, ranges, push },
@@ -102,7 +102,7 @@ impl Recording {
             let mut next_ranges = |count| ranges.split_off(..count).unwrap_or_default();
             match operation {
                 Operation::Dispatch { kernel, groups, ranges, push: bytes } => {
-                    let bytes = push.split_off(..usize::from(bytes)).unwrap_or_default();
+                    let bytes = push.split_off(..bytes as usize).unwrap_or_default();
                     // SAFETY: promised when it was recorded.
                     unsafe {
                         batch.dispatch(kernel.as_ref(), next_ranges(ranges.into()), bytes, groups)

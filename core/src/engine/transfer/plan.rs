@@ -98,8 +98,7 @@ pub(super) fn write(request: Request, full_crew: bool, abilities: &Abilities) ->
 pub(super) fn read(request: Request, abilities: &Abilities) -> ReadPath {
     match request {
         Request { idle: true, reach: Reach::Cached, .. } => ReadPath::Direct,
-        // Changing from kernels to the copy engine takes 2.5 us.
-        Request { size: ..=MAX_INLINE, .. } if !abilities.fast_device_copy => {
+        Request { size: ..=MAX_INLINE, .. } if abilities.fast_kernel_read => {
             ReadPath::Inline(CopyPath::Kernel)
         }
         Request { size: ..=MAX_INLINE, .. } => ReadPath::Inline(CopyPath::Driver(Route::Compute)),
@@ -144,6 +143,7 @@ mod tests {
         compute_queues: 1,
         dma_queues: true,
         fast_device_copy: false,
+        fast_kernel_read: true,
     };
 
     #[test]

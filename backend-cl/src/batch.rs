@@ -1,0 +1,99 @@
+//! Enqueues each operation as it comes. The queue is in order, so barriers need nothing.
+
+use crate::api::{CommandQueue, Mem, call};
+use crate::kernel::Kernel;
+use crate::memory::Buffer;
+use crate::queue::Queue;
+use gpuproxy_core::Result;
+use gpuproxy_core::hal::{self, Range, downcast};
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+pub(crate) struct Batch {
+    queue: Arc<CommandQueue>,
+    /// Not every driver keeps a kernel's arguments alive.
+    sub_buffers: Vec<Arc<Mem>>,
+}
+
+pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
+    downcast(range.buffer)
+}
+
+impl Batch {
+    pub fn new(queue: Arc<CommandQueue>) -> Self {
+        Self { queue, sub_buffers: Vec::new() }
+    }
+
+    /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
+    fn upload(&self, dst: &Range, src: &Range) -> Result<bool> {
+        let Some(host) = buffer_of(src).mirrored_at(src.offset) else { return Ok(false) };
+        let (mem, offset, size) =
+            (buffer_of(dst).on_device()?, dst.offset as usize, dst.size as usize);
+        call!(clEnqueueWriteBuffer(self.queue.0, mem, 0, offset, size, host, 0, null(), null_mut()))
+            .map(|()| true)
+    }
+
+    /// If `dst` is mirrored, copies the device's side of `src` to it. False if it is not.
+    fn download(&self, dst: &Range, src: &Range) -> Result<bool> {
+        let Some(host) = buffer_of(dst).mirrored_at(dst.offset) else { return Ok(false) };
+        let (mem, offset, size) =
+            (buffer_of(src).on_device()?, src.offset as usize, src.size as usize);
+        call!(clEnqueueReadBuffer(self.queue.0, mem, 0, offset, size, host, 0, null(), null_mut()))
+            .map(|()| true)
+    }
+}
+
+impl hal::Batch for Batch {
+    unsafe fn begin(&mut self) -> Result<()> {
+        self.sub_buffers.clear();
+        Ok(())
+    }
+
+    fn wait_for(&mut self, queue: &dyn hal::Queue, number: u64) -> Result<()> {
+        let Some(marker) = downcast::<Queue>(queue).marker(number) else { return Ok(()) };
+        call!(clEnqueueBarrierWithWaitList(self.queue.0, 1, &raw const marker.0, null_mut()))
+    }
+
+    unsafe fn dispatch(
+        &mut self,
+        kernel: &dyn hal::Kernel,
+        bindings: &[Range],
+        push: &[u8],
+        groups: [u32; 3],
+    ) -> Result<()> {
+        let kernel: &Kernel = downcast(kernel);
+        bindings.iter().try_for_each(|range| self.upload(range, range).map(drop))?;
+        kernel.enqueue(&self.queue, bindings, push, groups, &mut self.sub_buffers)?;
+        if bindings.iter().all(|range| buffer_of(range).mirrored_at(0).is_none()) {
+            return Ok(());
+        }
+        let mut written = bindings.iter().zip(kernel.writes(push)?).filter(|&(_, writes)| writes);
+        written.try_for_each(|(range, _)| self.download(range, range).map(drop))
+    }
+
+    unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
+        if self.upload(&dst, &src)? {
+            return self.download(&dst, &dst).map(drop);
+        } else if self.download(&dst, &src)? {
+            return Ok(());
+        }
+        let (to, from) = (buffer_of(&dst).on_device()?, buffer_of(&src).on_device()?);
+        let [dst_offset, src_offset, size] =
+            [dst.offset, src.offset, dst.size].map(|number| number as usize);
+        call!(clEnqueueCopyBuffer(
+            self.queue.0,
+            from,
+            to,
+            src_offset,
+            dst_offset,
+            size,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+
+    fn barrier(&mut self) {}
+
+    fn publish(&mut self) {}
+}

@@ -1,0 +1,152 @@
+//! Kernels, translated or native, and setting their arguments.
+
+use crate::api::{CommandQueue, KernelHandle, Mem, call};
+use crate::batch::buffer_of;
+use crate::device::Context;
+use crate::program::Executable;
+use gpuproxy_core::hal::{self, Range};
+use gpuproxy_core::native::{Parameter, Shape};
+use gpuproxy_core::opencl::{KERNEL_NAME, Translation};
+use gpuproxy_core::{Interface, Program, Result, error};
+use parking_lot::Mutex;
+use std::ffi::c_void;
+use std::ptr::{null, null_mut};
+use std::sync::Arc;
+
+/// A kernel object holds its arguments, so setting them and enqueuing it go together.
+struct Locked {
+    handle: KernelHandle,
+    /// Of a translated kernel; kept for its capacity.
+    block: Vec<u8>,
+}
+
+pub(crate) struct Kernel {
+    locked: Mutex<Locked>,
+    /// `None` for a native kernel, whose launches say.
+    local_size: Option<[u32; 3]>,
+    /// For each buffer of a translated kernel, or each parameter of a native one.
+    writes: Vec<bool>,
+    _executable: Arc<Executable>,
+}
+
+impl Locked {
+    fn set(&self, index: usize, size: usize, value: *const c_void) -> Result<()> {
+        call!(clSetKernelArg(self.handle.0, index as u32, size, value))
+    }
+
+    fn set_value<T: ?Sized>(&self, index: usize, value: &T) -> Result<()> {
+        self.set(index, size_of_val(value), std::ptr::from_ref(value).cast())
+    }
+}
+
+impl Kernel {
+    pub fn translated(context: &Arc<Context>, program: &Program, confined: bool) -> Result<Self> {
+        let Translation { source, local_size } =
+            program.to_opencl(context.physical.target, confined)?;
+        tracing::trace!("translated {:?}:\n{source}", program.interface().entry);
+        let executable = Executable::of_translation(context, &source).map_err(|error| {
+            error.context(format_args!("kernel {:?}", program.interface().entry))
+        })?;
+        Self::new(executable.into(), KERNEL_NAME, program.interface(), Some(local_size))
+    }
+
+    pub fn new(
+        executable: Arc<Executable>,
+        name: &str,
+        interface: &Interface,
+        local_size: Option<[u32; 3]>,
+    ) -> Result<Self> {
+        let locked = Locked { handle: executable.kernel(name)?, block: Vec::new() }.into();
+        let writes = interface
+            .bindings
+            .iter()
+            .flat_map(|it| std::iter::repeat_n(it.writes, it.count.unwrap_or(1) as usize))
+            .collect();
+        Ok(Self { locked, local_size, writes, _executable: executable })
+    }
+
+    /// For each range of the dispatch that has this `push`.
+    pub fn writes(&self, push: &[u8]) -> Result<Vec<bool>> {
+        if self.local_size.is_some() {
+            return Ok(self.writes.clone());
+        }
+        let parameters = Shape::decode(push)?.1.zip(&self.writes);
+        Ok(parameters
+            .filter_map(|(parameter, &writes)| (parameter == Parameter::Range).then_some(writes))
+            .collect())
+    }
+
+    pub fn enqueue(
+        &self,
+        queue: &CommandQueue,
+        ranges: &[Range],
+        push: &[u8],
+        groups: [u32; 3],
+        sub_buffers: &mut Vec<Arc<Mem>>,
+    ) -> Result<()> {
+        let mut locked = self.locked.lock();
+        let shape = match self.local_size {
+            Some(size) => set_translated(&mut locked, ranges, push)
+                .map(|()| Shape { workgroup_size: size.map(u64::from), ..Shape::default() }),
+            None => set_native(&locked, ranges, push, sub_buffers),
+        }?;
+        let [offset, local] = [shape.global_offset, shape.workgroup_size]
+            .map(|axes| axes.map(|number| number as usize));
+        let global = [0, 1, 2].map(|axis| groups[axis] as usize * local[axis].max(1));
+        let dimensions =
+            1 + (1..3).rfind(|&axis| global[axis] > 1 || offset[axis] > 0).unwrap_or(0) as u32;
+        let [offset, local] =
+            [&offset, &local].map(|axes| if *axes == [0; 3] { null() } else { axes.as_ptr() });
+        call!(clEnqueueNDRangeKernel(
+            queue.0,
+            locked.handle.0,
+            dimensions,
+            offset,
+            global.as_ptr(),
+            local,
+            0,
+            null(),
+            null_mut()
+        ))
+    }
+}
+
+fn set_translated(locked: &mut Locked, ranges: &[Range], push: &[u8]) -> Result<()> {
+    ranges
+        .iter()
+        .enumerate()
+        .try_for_each(|(index, range)| locked.set_value(index, &buffer_of(range).on_device()?))?;
+    Translation::write_arguments(
+        &mut locked.block,
+        ranges.iter().map(|range| (range.offset, range.size as u32)),
+        push,
+    );
+    locked.set_value(ranges.len(), locked.block.as_slice())
+}
+
+fn set_native(
+    locked: &Locked,
+    ranges: &[Range],
+    push: &[u8],
+    sub_buffers: &mut Vec<Arc<Mem>>,
+) -> Result<Shape> {
+    let ((shape, parameters), mut ranges) = (Shape::decode(push)?, ranges.iter());
+    for (index, parameter) in parameters.enumerate() {
+        match parameter {
+            Parameter::Value(bytes) => locked.set_value(index, bytes)?,
+            Parameter::Local(size) => locked.set(index, size as usize, null())?,
+            Parameter::Null => locked.set_value(index, &null::<c_void>())?,
+            Parameter::Range => {
+                let range = ranges
+                    .next()
+                    .ok_or_else(|| error!(Internal, "a native launch lacks a range"))?;
+                let part = buffer_of(range).sub_buffer(range.offset, range.size)?;
+                locked.set_value(index, &part.0)?;
+                sub_buffers.push(part);
+            }
+        }
+    }
+    Ok(shape)
+}
+
+impl hal::Kernel for Kernel {}

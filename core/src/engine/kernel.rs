@@ -1,0 +1,132 @@
+//! Users' kernels, built for the device in each form that their launches need.
+
+use super::Hardware;
+use crate::command::Launch;
+use crate::{Result, error, hal};
+use gpuproxy_spirv::Program;
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+/// Enough for a program that makes its few kernels anew for each use.
+const RECENT_KERNELS: usize = 16;
+
+pub(super) struct Pipeline {
+    pub raw: Box<dyn hal::Kernel>,
+    pub binding_count: usize,
+}
+
+impl Pipeline {
+    fn build(hardware: &Hardware, program: &Program, confined: bool) -> Result<Arc<Self>> {
+        let raw = hardware
+            .device
+            .build_kernel(program, confined)
+            .map_err(|error| hardware.report(error))?;
+        Ok(Arc::new(Self { raw, binding_count: program.interface().bindings.len() }))
+    }
+}
+
+/// What a launch may need that the kernel alone does not fix.
+#[derive(PartialEq, Eq, Hash)]
+struct Variant {
+    windowed: bool,
+    binding_counts: SmallVec<[u32; 8]>,
+}
+
+struct Portable {
+    program: Arc<Program>,
+    confined: bool,
+    variants: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
+}
+
+#[derive(Clone)]
+pub(super) struct EngineKernel {
+    /// Absent where the length of an array of bindings is left to the launch.
+    pub plain: Option<Arc<Pipeline>>,
+    portable: Option<Arc<Portable>>,
+}
+
+impl EngineKernel {
+    pub fn native(raw: Box<dyn hal::Kernel>) -> Self {
+        Self { plain: Some(Arc::new(Pipeline { raw, binding_count: 0 })), portable: None }
+    }
+
+    pub fn variant(
+        &self,
+        hardware: &Hardware,
+        launch: &Launch,
+        windowed: bool,
+    ) -> Result<Arc<Pipeline>> {
+        let Some(portable) = &self.portable else {
+            let (kernel, groups, most) =
+                (&launch.kernel, launch.groups, hardware.abilities.max_groups);
+            return Err(error!(
+                Limit,
+                "{kernel} is native, so its grid of {groups:?} cannot be split to fit the device's {most:?}"
+            ));
+        };
+        let elements = launch.bound.chunk_by(|(first, _), (second, _)| first == second);
+        let variant =
+            Variant { windowed, binding_counts: elements.map(|it| it.len() as u32).collect() };
+        let mut variants = portable.variants.lock();
+        if let Some(pipeline) = variants.get(&variant) {
+            return Ok(pipeline.clone());
+        }
+        let mut program = portable.program.with_binding_counts(&variant.binding_counts)?;
+        if windowed {
+            program = program.windowed()?;
+        }
+        hardware.device.info().check(&program)?;
+        let pipeline = Pipeline::build(hardware, &program, portable.confined)?;
+        variants.insert(variant, pipeline.clone());
+        Ok(pipeline)
+    }
+}
+
+/// The kernels made last, newest first, so that making one again needs no driver.
+#[derive(Default)]
+pub(super) struct RecentKernels(Mutex<VecDeque<EngineKernel>>);
+
+impl RecentKernels {
+    pub fn get_or_build(
+        &self,
+        hardware: &Hardware,
+        program: Arc<Program>,
+        confined: bool,
+    ) -> Result<EngineKernel> {
+        let is_same = |kernel: &EngineKernel| {
+            kernel.portable.as_ref().is_some_and(|it| {
+                it.confined == confined
+                    && it.program.interface() == program.interface()
+                    && it.program.words() == program.words()
+            })
+        };
+        let known = {
+            let mut recent = self.0.lock();
+            recent.iter().position(is_same).and_then(|at| recent.remove(at))
+        };
+        let kernel = match known {
+            Some(kernel) => kernel,
+            None => {
+                let is_fixed =
+                    program.interface().bindings.iter().all(|binding| binding.count.is_some());
+                let plain =
+                    is_fixed.then(|| Pipeline::build(hardware, &program, confined)).transpose()?;
+                EngineKernel {
+                    plain,
+                    portable: Some(Arc::new(Portable {
+                        program,
+                        confined,
+                        variants: Mutex::default(),
+                    })),
+                }
+            }
+        };
+        let mut recent = self.0.lock();
+        recent.push_front(kernel.clone());
+        recent.truncate(RECENT_KERNELS);
+        Ok(kernel)
+    }
+}

@@ -1,0 +1,121 @@
+//! Code in a backend's own forms. It is not portable, and nothing keeps it inside its buffers.
+
+use crate::{Result, error};
+use gpuproxy_spirv::Interface;
+use std::path::Path;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NativeFormat {
+    OpenClC,
+    /// As [`Module::binary`](crate::Module::binary) gives it, for the same kind of device.
+    OpenClBinary,
+    /// SPIR-V of the OpenCL flavour.
+    KernelSpirv,
+}
+
+impl NativeFormat {
+    /// For a backend that does not take it.
+    pub fn refusal(self) -> crate::Error {
+        let what = match self {
+            Self::OpenClC => "OpenCL C",
+            Self::OpenClBinary => "an OpenCL binary",
+            Self::KernelSpirv => "OpenCL-flavour Kernel SPIR-V",
+        };
+        error!(Unsupported, "this backend does not take {what}; the opencl backend does")
+    }
+}
+
+/// A file that source can `#include` by this name.
+#[derive(Clone, Copy, Debug)]
+pub struct Header<'a> {
+    pub name: &'a str,
+    pub text: &'a [u8],
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct BuildOptions<'a> {
+    /// For the driver's compiler.
+    pub options: &'a str,
+    pub headers: &'a [Header<'a>],
+    /// Makes an object to link, with no kernels of its own.
+    pub compile_only: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct NativeCode<'a> {
+    pub format: NativeFormat,
+    pub bytes: &'a [u8],
+    pub build: BuildOptions<'a>,
+    /// Where it was loaded from, which is searched for its headers.
+    pub folder: Option<&'a Path>,
+}
+
+/// What a build makes: `T` is the builder's own.
+pub struct Built<T> {
+    pub module: T,
+    pub log: String,
+    /// Each parameter is a binding, whose slot is its index. A workgroup size of zeros is left to the launch.
+    pub kernels: Vec<Interface>,
+}
+
+impl<T> Built<T> {
+    pub fn map<U>(self, wrap: impl FnOnce(T) -> U) -> Built<U> {
+        Built { module: wrap(self.module), log: self.log, kernels: self.kernels }
+    }
+}
+
+/// What one parameter of a native kernel gets.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Parameter<'a> {
+    /// The dispatch's next range.
+    Range,
+    Null,
+    Local(u32),
+    Value(&'a [u8]),
+}
+
+/// A native launch's shape. With its parameters it travels where a portable kernel's push constants do.
+#[derive(Clone, Copy, Debug, Default, PartialEq, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(C)]
+pub struct Shape {
+    pub global_offset: [u64; 3],
+    /// Zeros leave it to the driver; the grid then counts work-items.
+    pub workgroup_size: [u64; 3],
+}
+
+impl Shape {
+    pub(crate) fn encode(&self) -> Vec<u8> {
+        let mut encoded = Vec::with_capacity(256);
+        encoded.extend_from_slice(bytemuck::bytes_of(self));
+        encoded
+    }
+
+    pub fn decode(encoded: &[u8]) -> Result<(Self, impl Iterator<Item = Parameter<'_>>)> {
+        let (shape, mut rest) = encoded
+            .split_at_checked(size_of::<Self>())
+            .ok_or_else(|| error!(Internal, "a native launch has no shape"))?;
+        let parameters = std::iter::from_fn(move || {
+            let [tag, size]: [u32; 2] = bytemuck::pod_read_unaligned(rest.split_off(..8)?);
+            Some(match tag {
+                0 => Parameter::Range,
+                1 => Parameter::Null,
+                2 => Parameter::Local(size),
+                _ => Parameter::Value(rest.split_off(..size as usize)?),
+            })
+        });
+        Ok((bytemuck::pod_read_unaligned(shape), parameters))
+    }
+}
+
+impl Parameter<'_> {
+    pub(crate) fn append_to(self, encoded: &mut Vec<u8>) {
+        let (head, value): ([u32; 2], &[u8]) = match self {
+            Self::Range => ([0, 0], &[]),
+            Self::Null => ([1, 0], &[]),
+            Self::Local(size) => ([2, size], &[]),
+            Self::Value(bytes) => ([3, bytes.len() as u32], bytes),
+        };
+        encoded.extend_from_slice(bytemuck::bytes_of(&head));
+        encoded.extend_from_slice(value);
+    }
+}
