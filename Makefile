@@ -12,9 +12,9 @@ STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
 DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
+TEST_PACKAGES := $(DEMO_PACKAGES) clang glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
 
-.PHONY: all install uninstall demo test bench header clean
+.PHONY: all install uninstall demo test bench fuzz header clean
 
 all: $(RELEASE)/libgpuproxy.so
 
@@ -51,6 +51,12 @@ test:
 bench:
 	@scripts/need-packages $(RUN_PACKAGES)
 	$(CARGO) run --release --locked -p gpuproxy-bench -- $(ARGS)
+
+# Needs cargo-fuzz. Building the tests compiles the kernels that seed it.
+fuzz:
+	$(CARGO) build -p gpuproxy-tests
+	mkdir -p build/corpus && cp $(CARGO_TARGET_DIR)/debug/build/gpuproxy-tests-*/out/*.spv --backup=simple build/corpus
+	$(CARGO) fuzz run --sanitizer none translate build/corpus -- -max_total_time=$(or $(SECONDS),600) -timeout=5 -rss_limit_mb=1024
 
 header:
 	GPUPROXY_WRITE_HEADER=1 $(CARGO) test -p gpuproxy --test header

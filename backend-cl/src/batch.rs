@@ -8,9 +8,12 @@ use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Range, downcast};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 pub(crate) struct Batch {
     queue: Arc<CommandQueue>,
+    /// The queue's, which clears it on submission.
+    enqueuing: Arc<AtomicBool>,
     /// Not every driver keeps a kernel's arguments alive.
     sub_buffers: Vec<Arc<Mem>>,
 }
@@ -20,8 +23,8 @@ pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
 }
 
 impl Batch {
-    pub fn new(queue: Arc<CommandQueue>) -> Self {
-        Self { queue, sub_buffers: Vec::new() }
+    pub fn new(queue: Arc<CommandQueue>, enqueuing: Arc<AtomicBool>) -> Self {
+        Self { queue, enqueuing, sub_buffers: Vec::new() }
     }
 
     /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
@@ -62,6 +65,7 @@ impl hal::Batch for Batch {
         groups: [u32; 3],
     ) -> Result<()> {
         let kernel: &Kernel = downcast(kernel);
+        self.enqueuing.store(true, Relaxed);
         bindings.iter().try_for_each(|range| self.upload(range, range).map(drop))?;
         kernel.enqueue(&self.queue, bindings, push, groups, &mut self.sub_buffers)?;
         if bindings.iter().all(|range| buffer_of(range).mirrored_at(0).is_none()) {

@@ -16,8 +16,10 @@ use std::sync::Arc;
 /// A kernel object holds its arguments, so setting them and enqueuing it go together.
 struct Locked {
     handle: KernelHandle,
-    /// Of a translated kernel; kept for its capacity.
+    /// What a translated kernel's arguments are now, so that only changes go to the driver.
+    buffers: Vec<u64>,
     block: Vec<u8>,
+    next_block: Vec<u8>,
 }
 
 pub(crate) struct Kernel {
@@ -56,7 +58,13 @@ impl Kernel {
         interface: &Interface,
         local_size: Option<[u32; 3]>,
     ) -> Result<Self> {
-        let locked = Locked { handle: executable.kernel(name)?, block: Vec::new() }.into();
+        let locked = Locked {
+            handle: executable.kernel(name)?,
+            buffers: Vec::new(),
+            block: Vec::new(),
+            next_block: Vec::new(),
+        }
+        .into();
         let writes = interface
             .bindings
             .iter()
@@ -112,15 +120,21 @@ impl Kernel {
 }
 
 fn set_translated(locked: &mut Locked, ranges: &[Range], push: &[u8]) -> Result<()> {
-    ranges
-        .iter()
-        .enumerate()
-        .try_for_each(|(index, range)| locked.set_value(index, &buffer_of(range).on_device()?))?;
+    locked.buffers.resize(ranges.len(), 0);
+    for (index, buffer) in ranges.iter().map(buffer_of).enumerate() {
+        if std::mem::replace(&mut locked.buffers[index], buffer.serial) != buffer.serial {
+            locked.set_value(index, &buffer.on_device()?)?;
+        }
+    }
     Translation::write_arguments(
-        &mut locked.block,
+        &mut locked.next_block,
         ranges.iter().map(|range| (range.offset, range.size as u32)),
         push,
     );
+    if locked.next_block == locked.block {
+        return Ok(());
+    }
+    std::mem::swap(&mut locked.block, &mut locked.next_block);
     locked.set_value(ranges.len(), locked.block.as_slice())
 }
 

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::ffi::c_void;
 use std::ptr::{NonNull, null, null_mut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 /// Of `cl_nv_create_buffer`: `CL_MEM_LOCATION_HOST_NV | CL_MEM_PINNED_NV`.
@@ -21,6 +22,8 @@ const PINNED_IN_HOST_MEMORY: u64 = 3;
 const MAX_SUB_BUFFERS: usize = 1024;
 
 pub(crate) struct Buffer {
+    /// Never zero, and never used again, as an address may be.
+    pub serial: u64,
     sub_buffers: Mutex<FxHashMap<(u64, u64), Arc<Mem>>>,
     /// The device's copy of a mirrored buffer, made when a command first needs it.
     mirror: OnceLock<Mem>,
@@ -103,7 +106,9 @@ impl Buffer {
                 (mem, address)
             };
         let mapping = NonNull::new(address.cast()).map(|address| Mapping { address, cached: true });
+        static MADE: AtomicU64 = AtomicU64::new(1);
         Ok(Self {
+            serial: MADE.fetch_add(1, Relaxed),
             sub_buffers: Mutex::default(),
             mirror: OnceLock::new(),
             mem,

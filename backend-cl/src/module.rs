@@ -79,7 +79,16 @@ impl Unit {
         let program =
             Executable::from_source(context, &[&self.text, appendix.as_bytes()].concat())?;
         if self.headers.is_empty() {
-            return Ok((program.built(&self.options)?, String::new()));
+            let built = program.built(&self.options).or_else(|error| {
+                match self.options.strip_suffix(ARGUMENT_INFO) {
+                    // With that option NVIDIA's compiler writes broken PTX for a kernel with no parameters.
+                    Some(options) if error.to_string().contains("ptxas") => {
+                        Executable::from_source(context, &self.text)?.built(options)
+                    }
+                    _ => Err(error),
+                }
+            });
+            return Ok((built?, String::new()));
         }
         let object = program.compiled(&self.options, &self.headers)?;
         Ok((Executable::linked(context, &[&object], "")?, object.log()))

@@ -10,16 +10,22 @@ use std::collections::VecDeque;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
-use std::time::Duration;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 /// OpenCL has no wait with a timeout, and NVIDIA's without one spins. So on a GPU a long wait naps.
 const NAP: Duration = Duration::from_micros(50);
+/// Asking about an event takes a lock of the driver's that launching needs too.
+const POLL_BESIDE_LAUNCHES: Duration = Duration::from_micros(100);
 
 #[derive(Default)]
 struct Timeline {
     reached: u64,
     /// Of the batches after that one, in order, each with whether it will ring the bell.
     markers: VecDeque<(Arc<Event>, bool)>,
+    /// Released after the next submission, when the device is busy and nobody waits for it.
+    spent: Vec<Arc<Event>>,
+    last_asked: Option<Instant>,
 }
 
 impl Timeline {
@@ -38,6 +44,7 @@ struct Bell {
 pub(crate) struct Queue {
     timeline: Mutex<Timeline>,
     bell: Arc<Bell>,
+    enqueuing: Arc<AtomicBool>,
     raw: Arc<CommandQueue>,
     context: Arc<Context>,
 }
@@ -45,7 +52,13 @@ pub(crate) struct Queue {
 impl Queue {
     pub fn new(context: Arc<Context>) -> Result<Self> {
         let raw = in_order_queue(context.raw.get(), context.device())?.into();
-        Ok(Self { timeline: Mutex::default(), bell: Arc::default(), raw, context })
+        Ok(Self {
+            timeline: Mutex::default(),
+            bell: Arc::default(),
+            enqueuing: Arc::default(),
+            raw,
+            context,
+        })
     }
 
     /// `None` once the batch is complete.
@@ -68,18 +81,28 @@ impl Queue {
 
 impl hal::Queue for Queue {
     fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
-        Ok(Box::new(Batch::new(self.raw.clone())))
+        Ok(Box::new(Batch::new(self.raw.clone(), self.enqueuing.clone())))
     }
 
     unsafe fn submit(&self, _: &mut dyn hal::Batch, _: u64) -> Result<()> {
         let mut marker = null_mut();
         call!(clEnqueueMarkerWithWaitList(self.raw.0, 0, null(), &raw mut marker))?;
-        self.timeline.lock().markers.push_back((Arc::new(Event(marker)), false));
-        call!(clFlush(self.raw.0))
+        let flushed = call!(clFlush(self.raw.0));
+        self.enqueuing.store(false, Relaxed);
+        let mut timeline = self.timeline.lock();
+        timeline.markers.push_back((Arc::new(Event(marker)), false));
+        timeline.spent.clear();
+        flushed
     }
 
     fn reached(&self) -> Result<u64> {
         let mut timeline = self.timeline.lock();
+        if self.enqueuing.load(Relaxed) {
+            if timeline.last_asked.is_some_and(|asked| asked.elapsed() < POLL_BESIDE_LAUNCHES) {
+                return Ok(timeline.reached);
+            }
+            timeline.last_asked = Some(Instant::now());
+        }
         while let Some((marker, _)) = timeline.markers.front() {
             let mut status = 0_i32;
             call!(clGetEventInfo(
@@ -94,7 +117,8 @@ impl hal::Queue for Queue {
                 ..0 => return Err(failed("a command", status)),
                 _ => break,
             }
-            timeline.markers.pop_front();
+            let spent = timeline.markers.pop_front().map(|(marker, _)| marker);
+            timeline.spent.extend(spent);
         }
         Ok(timeline.reached)
     }

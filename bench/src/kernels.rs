@@ -2,6 +2,7 @@
 
 pub enum Portable {
     Wgsl(&'static str),
+    Spirv(&'static [u8]),
 }
 
 pub struct KernelSource {
@@ -18,3 +19,22 @@ pub const INCREMENT: KernelSource = KernelSource {
     portable: Portable::Wgsl(include_str!("../kernels/increment.wgsl")),
     native: include_str!("../kernels/increment.cl"),
 };
+
+macro_rules! from_glsl {
+    ($($constant:ident = $name:literal, $size:expr;)*) => {$(
+        pub const $constant: KernelSource = KernelSource {
+            name: $name,
+            workgroup_size: $size,
+            portable: Portable::Spirv(include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv"))),
+            native: include_str!(concat!("../kernels/", $name, ".cl")),
+        };
+    )*};
+}
+
+from_glsl! {
+    TRIAD = "triad", [256, 1];
+    REDUCTION = "reduction", [256, 1];
+    HISTOGRAM = "histogram", [256, 1];
+    STENCIL = "stencil", [32, 8];
+    PRODUCT = "product", [16, 16];
+}

@@ -1,5 +1,6 @@
 //! Prints a table of gpuproxy beside whichever of its peers are present.
 
+mod algorithms;
 mod kernels;
 mod launches;
 mod peer;
@@ -7,8 +8,9 @@ mod peers;
 mod report;
 mod row;
 mod transfers;
+mod translation;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use clap::Parser;
 use peer::Peer;
 use report::{Column, Report};
@@ -21,7 +23,7 @@ struct Options {
     /// Only the rows whose names contain one of these.
     rows: Vec<String>,
     /// gpuproxy's devices, a column each.
-    #[arg(long, value_delimiter = ',', default_value = "vulkan")]
+    #[arg(long, value_delimiter = ',', default_value = "vulkan,opencl")]
     devices: Vec<String>,
     /// wgpu-native 29's library, which the PyPI wheel `wgpu` has.
     #[arg(long, env = "WGPU_NATIVE_LIBRARY", default_value = "libwgpu_native.so")]
@@ -32,15 +34,25 @@ struct Options {
     /// Shrink every size and count, to try the benchmark itself out. The figures mean nothing.
     #[arg(long)]
     smoke: bool,
+    /// Instead of the table, time the translation of these SPIR-V files to OpenCL C.
+    #[arg(long, num_args = 1..)]
+    translate: Vec<PathBuf>,
 }
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if !options.translate.is_empty() {
+        return translation::report(&options.translate);
+    }
     let mut contestants: Vec<(Column, Box<dyn Peer>)> = Vec::new();
     for selector in &options.devices {
         let name = format!("gpuproxy {selector}");
-        contestants.push((Column { name, ours: true }, Box::new(peers::Gpuproxy::open(selector)?)));
+        match peers::Gpuproxy::open(selector) {
+            Ok(peer) => contestants.push((Column { name, ours: true }, Box::new(peer))),
+            Err(why) => eprintln!("{name} is left out: {why:#}"),
+        }
     }
+    ensure!(!contestants.is_empty(), "gpuproxy has no device to time");
     if !options.no_peers {
         for (name, peer) in [
             (peers::CUDA, peers::Cuda::open()),
@@ -60,7 +72,10 @@ fn main() -> Result<()> {
         .for_each(|(column, peer)| println!("- {}: {}", column.name, peer.device()));
 
     let (report, scale) = (Report::start(columns), Scale { smoke: options.smoke });
-    let rows = transfers::rows(scale).into_iter().chain(launches::rows(scale));
+    let rows = transfers::rows(scale)
+        .into_iter()
+        .chain(launches::rows(scale))
+        .chain(algorithms::rows(scale));
     for row in rows.filter(|row| {
         options.rows.is_empty() || options.rows.iter().any(|part| row.name.contains(part))
     }) {

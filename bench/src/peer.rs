@@ -52,6 +52,10 @@ pub trait Peer {
         groups: [u32; 2],
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>>;
+    /// Makes a kernel from its code, with specialization constant 0 set to `variant`, and drops it.
+    fn build(&mut self, _kernel: &KernelSource, _variant: f32) -> Result<()> {
+        Err(Unsupported.into())
+    }
     fn launch(&mut self, launches: &[Prepared]) -> Result<()>;
     fn finish(&mut self) -> Result<()>;
 }

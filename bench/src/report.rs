@@ -31,6 +31,7 @@ impl Report {
     pub fn print(&self, row: &Row, times: &[Option<Duration>]) {
         let (unit, figure): (_, &dyn Fn(f64) -> f64) = match row.amount {
             Amount::Bytes(bytes) => ("GB/s", &move |seconds| bytes as f64 / seconds / 1e9),
+            Amount::Flops(count) => ("GFLOP/s", &move |seconds| count as f64 / seconds / 1e9),
             Amount::Operations(count) => ("us", &move |seconds| seconds * 1e6 / count as f64),
         };
         let cell = |time: &Option<Duration>| {

@@ -27,6 +27,7 @@ impl Scale {
 #[derive(Clone, Copy)]
 pub enum Amount {
     Bytes(usize),
+    Flops(usize),
     Operations(usize),
 }
 

@@ -167,6 +167,14 @@ impl Backlog {
         event
     }
 
+    /// Waits for all that is queued so far.
+    pub fn finish(self: &Arc<Self>, recovery: Recovery) -> Result<()> {
+        let resolved = self.state.lock().clear_turn().map(|turn| turn.mark(recovery));
+        resolved
+            .map_or_else(|| self.mark(recovery).wait(None), |resolution| resolution.wait(None))
+            .unwrap_or(Ok(()))
+    }
+
     pub fn set_suspended(self: &Arc<Self>, suspended: bool) {
         let mut state = self.state.lock();
         state.suspended = suspended;

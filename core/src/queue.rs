@@ -186,7 +186,7 @@ impl Queue {
 
     fn wait_for_all(&self, recovery: Recovery) -> Result<()> {
         fork::check()?;
-        Event::watching(self.0.backlog.mark(recovery)).wait(None)
+        self.0.backlog.finish(recovery)
     }
 
     /// An event that is complete when all that is queued so far is.

@@ -75,6 +75,16 @@ impl Constants {
         self.0.get(&id).ok_or_else(|| malformed!("%{id} is not a constant defined before its use"))
     }
 
+    /// Zero counts as 1: real kernels size arrays that they then do not use by constants that make it so.
+    pub fn array_length(&self, id: Id) -> Result<u32> {
+        match self.get(id)?.bits() {
+            length @ ..0x8000_0000 => Ok(length.max(1) as u32),
+            length => {
+                Err(Error::BadValue(format!("an array in the kernel gets the length {length}")))
+            }
+        }
+    }
+
     fn expression(&self, module: &Module, instruction: Instruction) -> Result<Value> {
         let op = Op::from_u32(instruction.operand(0))
             .ok_or_else(|| malformed!("unknown operation in constant %{}", instruction.result))?;

@@ -71,16 +71,11 @@ impl Layouts {
             Type::Array { element, length } => {
                 let element = self.get(element)?;
                 let Some(length) = length else { return Ok(Extent { size: 0, ..element }) };
-                let length = constants.get(length)?.bits();
-                if !(1..1 << 31).contains(&length) {
-                    return Err(Error::BadValue(format!(
-                        "an array in the kernel gets the length {length}"
-                    )));
-                }
+                let length = constants.array_length(length)?;
                 let stride =
                     module.decoration(id, Decoration::ArrayStride).map_or(element.size, u64::from);
                 Extent {
-                    size: stride.saturating_mul(length - 1).saturating_add(element.size),
+                    size: stride.saturating_mul(u64::from(length) - 1).saturating_add(element.size),
                     ..element
                 }
             }

@@ -157,7 +157,7 @@ impl Reflector<'_> {
         let (class, ty) = module.target_of(variable)?;
         let (block, count) = match module.ty(ty)? {
             Type::Array { element, length: Some(length) } => {
-                (element, Some(self.constants.get(length)?.bits() as u32))
+                (element, Some(self.constants.array_length(length)?))
             }
             Type::Array { element, length: None } => (element, None),
             _ => (ty, Some(1)),

@@ -154,7 +154,7 @@ fn parameters_are_described_and_checked() {
     assert_fails(
         with(Arg { slot: Slot(3), value: ArgValue::Local(1 << 30) }),
         Limit,
-        &["1073741824"],
+        &["107374182", "local memory"],
     );
     assert_fails(with(Arg::bytes(Slot::WORKGROUP_SIZE, &[0, 0, 1, 0])), Limit, &["65536"]);
     assert_fails(with(Arg::bytes(Slot::GLOBAL_OFFSET, &[0; 4])), ArgumentSize, &["8 bytes"]);

@@ -10,7 +10,8 @@ use gpuproxy_opencl::OpenCl;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock};
 
-const KERNELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
+/// By name, as [`code`] takes it.
+pub const KERNELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
 
 /// A file of `kernels/`: SPIR-V by the source's stem, anything else by its whole name.
 pub fn code(name: &str) -> &'static [u8] {

@@ -16,6 +16,7 @@ const PRELUDE: &str = r#"
     #define AXIS(vector, axis) (axis == 0 ? vector.x : vector.y)
     #define LOCAL_ID(axis) AXIS(threadIdx, axis)
     #define GROUP_ID(axis) AXIS(blockIdx, axis)
+    #define GROUP_COUNT(axis) AXIS(gridDim, axis)
     #define GLOBAL_ID(axis) (GROUP_ID(axis) * AXIS(blockDim, axis) + LOCAL_ID(axis))
     #define BARRIER() __syncthreads()
     #define ATOMIC_ADD atomicAdd

@@ -33,6 +33,25 @@ impl Gpuproxy {
             prepared: Vec::new(),
         })
     }
+
+    fn kernel(&self, source: &KernelSource, constants: &[gp_constant]) -> Result<*mut gp_kernel> {
+        let (format, code) = match source.portable {
+            Portable::Wgsl(text) => (GP_FORMAT_WGSL, text.as_bytes()),
+            Portable::Spirv(bytes) => (GP_FORMAT_SPIRV, bytes),
+        };
+        let desc = gp_module_desc { format, ..unsafe { std::mem::zeroed() } };
+        let module = made(|out| unsafe {
+            gp_module_create(self.device, code.as_ptr().cast(), code.len(), &desc, out)
+        })?;
+        let desc = gp_kernel_desc {
+            constants: constants.as_ptr(),
+            constant_count: constants.len(),
+            ..unsafe { std::mem::zeroed() }
+        };
+        let kernel = made(|out| unsafe { gp_kernel_create(module, null(), &desc, out) });
+        gp_release(module.cast());
+        kernel
+    }
 }
 
 impl Peer for Gpuproxy {
@@ -128,14 +147,7 @@ impl Peer for Gpuproxy {
         groups: [u32; 2],
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>> {
-        let (format, code) = match kernel.portable {
-            Portable::Wgsl(text) => (GP_FORMAT_WGSL, text.as_bytes()),
-        };
-        let desc = gp_module_desc { format, ..unsafe { std::mem::zeroed() } };
-        let module = made(|out| unsafe {
-            gp_module_create(self.device, code.as_ptr().cast(), code.len(), &desc, out)
-        })?;
-        let kernel = made(|out| unsafe { gp_kernel_create(module, null(), null(), out) })?;
+        let kernel = self.kernel(kernel, &[])?;
         let args = |buffers: &[Buffer]| {
             (0..).zip(buffers).map(|(slot, buffer)| gp_arg_buffer(slot, buffer.0 as _)).collect()
         };
@@ -143,6 +155,11 @@ impl Peer for Gpuproxy {
             &mut self.prepared,
             arguments.iter().map(|buffers| (kernel, groups, args(buffers))),
         ))
+    }
+
+    fn build(&mut self, kernel: &KernelSource, variant: f32) -> Result<()> {
+        gp_release(self.kernel(kernel, &[gp_constant_float(0, variant.into())])?.cast());
+        Ok(())
     }
 
     fn launch(&mut self, launches: &[Prepared]) -> Result<()> {

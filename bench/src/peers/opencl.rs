@@ -18,6 +18,7 @@ const PRELUDE: &str = "
     #define SHARED __local
     #define LOCAL_ID(axis) ((uint)get_local_id(axis))
     #define GROUP_ID(axis) ((uint)get_group_id(axis))
+    #define GROUP_COUNT(axis) ((uint)get_num_groups(axis))
     #define GLOBAL_ID(axis) ((uint)get_global_id(axis))
     #define BARRIER() barrier(CLK_LOCAL_MEM_FENCE)
     #define ATOMIC_ADD atomic_add

@@ -216,7 +216,7 @@ impl Peer for Wgpu {
         groups: [u32; 2],
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>> {
-        let Portable::Wgsl(code) = kernel.portable;
+        let Portable::Wgsl(code) = kernel.portable else { return Err(Unsupported.into()) };
         let source = WgslSource { next: 0, kind: SHADER_SOURCE_WGSL, code: code.into() };
         unsafe {
             let module = (self.api.wgpuDeviceCreateShaderModule)(

@@ -7,7 +7,7 @@ use super::worker::Worker;
 use crate::Result;
 use crate::executor::{Marks, TIMELINES, Waker};
 use crate::hal::{self, QueueRole};
-use parking_lot::{Mutex, MutexGuard};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -22,6 +22,8 @@ const GPU_SPIN: Duration = Duration::from_millis(1);
 const BUSY_SPIN: Duration = Duration::from_micros(50);
 /// How often a sleeping waiter looks whether the device was lost elsewhere.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
+/// How often a producer that waits for the worker looks whether it is still there.
+const HANDOVER: Duration = Duration::from_millis(10);
 
 #[derive(Default)]
 struct Open {
@@ -60,6 +62,8 @@ pub(super) struct Lane {
     progress: OwnLine<Progress>,
     /// How many operations have joined a batch that was open already.
     joined: OwnLine<AtomicU64>,
+    /// The open batch has been taken for submission.
+    taken: Condvar,
     submission_turn: Mutex<()>,
     retirement_turn: Mutex<()>,
     in_flight: Mutex<VecDeque<Box<Batch>>>,
@@ -78,6 +82,7 @@ impl Lane {
             open,
             progress,
             joined,
+            taken,
             submission_turn,
             retirement_turn,
             in_flight,
@@ -91,6 +96,7 @@ impl Lane {
             open,
             progress,
             joined,
+            taken,
             submission_turn,
             retirement_turn,
             in_flight,
@@ -150,7 +156,15 @@ impl Lane {
         let is_new = loop {
             let must_wait = waits.iter().any(|&(lane, number)| number > open.awaited.0[lane.index]);
             match &open.batch {
-                Some(batch) if batch.has_room(scratch_bytes) && !must_wait => break false,
+                Some(batch) if batch.is_full() && self.worker.is_alert() => {
+                    // Handing the driver from thread to thread would leave it idle in between.
+                    self.taken.wait_for(&mut open, HANDOVER);
+                    self.hardware.check_health()?;
+                    continue;
+                }
+                Some(batch) if batch.has_room(scratch_bytes) && !batch.is_full() && !must_wait => {
+                    break false;
+                }
                 Some(_) => self.submit(open)?,
                 None if self.newest() - self.completed() < MAX_BATCHES => {
                     self.open_batch(&mut open, waits)?;
@@ -169,7 +183,7 @@ impl Lane {
         let recorded = reserved.map(|()| operation(&self.hardware, batch));
         let number = batch.number;
         // An idle device starts at once. A busy one, or a stream of work, is the worker's to feed.
-        if batch.is_full() || is_new && !self.worker.is_alert() && self.has_reached(number - 1)? {
+        if !self.worker.is_alert() && (batch.is_full() || is_new && self.has_reached(number - 1)?) {
             self.submit(open)?;
         } else if is_new {
             self.progress.0.gathering.store(true, SeqCst);
@@ -214,6 +228,7 @@ impl Lane {
         let peer = |(lane, number): (usize, u64)| Some((open.peers[lane].clone()?, number));
         let peers: SmallVec<[_; 2]> = batch.waits.points().filter_map(peer).collect();
         drop(open);
+        self.taken.notify_all();
 
         let number = batch.number;
         self.hardware.check_health()?;

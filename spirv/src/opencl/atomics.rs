@@ -73,14 +73,14 @@ impl Translator<'_> {
 
     fn reaches_past_workgroup(&self, scope: Id) -> Result<bool> {
         Ok(matches!(
-            Scope::from_u32(self.length(scope)?),
+            Scope::from_u32(self.number(scope)?),
             Some(Scope::Device | Scope::CrossDevice | Scope::QueueFamily)
         ))
     }
 
     /// If `semantics` orders memory on this `side` of the operation.
     fn fence(&mut self, scope: Id, semantics: Id, side: MemorySemantics) -> Result<()> {
-        let semantics = MemorySemantics::from_bits_truncate(self.length(semantics)?);
+        let semantics = MemorySemantics::from_bits_truncate(self.number(semantics)?);
         if !semantics.intersects(
             side | MemorySemantics::ACQUIRE_RELEASE | MemorySemantics::SEQUENTIALLY_CONSISTENT,
         ) {

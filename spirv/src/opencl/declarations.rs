@@ -114,7 +114,7 @@ impl Translator<'_> {
         self.scalar(self.module.type_of(value)?)
     }
 
-    pub(super) fn length(&self, constant: Id) -> Result<u32> {
+    pub(super) fn number(&self, constant: Id) -> Result<u32> {
         Ok(self.constants.get(constant)?.bits() as u32)
     }
 
@@ -142,7 +142,7 @@ impl Translator<'_> {
             Type::Vector { count, .. } => format!("{}{count}", self.scalar(ty)?.name()),
             Type::Matrix { column, count } => self.array_type(column, count)?,
             Type::Array { element, length: Some(length) } => {
-                self.array_type(element, self.length(length)?)?
+                self.array_type(element, self.constants.array_length(length)?)?
             }
             Type::Struct { members } => {
                 let mut fields =

@@ -171,7 +171,8 @@ impl Translator<'_> {
                 part(self, Index::Constant(column), format!("{value}.e[{column}]"))
             }),
             Type::Array { length: Some(length), .. } => {
-                let (index, length) = (format!("i{}", self.body.depth), self.length(length)?);
+                let (index, length) =
+                    (format!("i{}", self.body.depth), self.constants.array_length(length)?);
                 self.line(format!("for (uint {index} = 0; {index} < {length}u; {index}++) {{"))?;
                 self.body.depth += 1;
                 part(self, Index::Variable(index.clone()), format!("{value}.e[{index}]"))?;

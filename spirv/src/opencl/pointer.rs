@@ -193,7 +193,7 @@ impl Translator<'_> {
                 Ok((element, Some(count)))
             }
             (Type::Array { element, length }, _) => {
-                Ok((element, length.map(|length| self.length(length)).transpose()?))
+                Ok((element, length.map(|length| self.constants.array_length(length)).transpose()?))
             }
             (Type::Struct { members }, &Index::Constant(index))
                 if (index as usize) < members.len() =>

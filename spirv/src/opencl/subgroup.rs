@@ -157,7 +157,7 @@ impl Translator<'_> {
     fn cluster(&self, instruction: &Instruction) -> Result<String> {
         match instruction.operand(3) {
             0 => Ok("GP_LANES".into()),
-            size => Ok(format!("GP_MIN({}u, GP_LANES)", self.length(size)?.max(1))),
+            size => Ok(format!("GP_MIN({}u, GP_LANES)", self.number(size)?.max(1))),
         }
     }
 
