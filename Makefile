@@ -55,7 +55,7 @@ bench:
 # Needs cargo-fuzz. Building the tests compiles the kernels that seed it.
 fuzz:
 	$(CARGO) build -p gpuproxy-tests
-	mkdir -p build/corpus && cp $(CARGO_TARGET_DIR)/debug/build/gpuproxy-tests-*/out/*.spv --backup=simple build/corpus
+	mkdir -p build/corpus && find $(CARGO_TARGET_DIR)/debug/build/gpuproxy-tests-* -name "*.spv" -exec cp {} build/corpus \;
 	$(CARGO) fuzz run --sanitizer none translate build/corpus -- -max_total_time=$(or $(SECONDS),600) -timeout=5 -rss_limit_mb=1024
 
 header:

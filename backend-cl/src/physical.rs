@@ -146,6 +146,8 @@ impl Physical {
             dma_queues: kind == DeviceKind::DiscreteGpu,
             fast_device_copy: is_cpu,
             fast_kernel_read: false,
+            // On an H100, staged reads reach 24 GB/s without allowing for it, and 40 with.
+            slow_snooping: is_nvidia,
         };
         let cache_key = Key::of(&[
             b"opencl",

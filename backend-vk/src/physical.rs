@@ -103,6 +103,7 @@ impl Physical {
             fast_device_copy: kind == DeviceKind::Cpu,
             // On an H100, changing from kernels to the copy engine takes 2.5 us.
             fast_kernel_read: kind != DeviceKind::Cpu,
+            slow_snooping: false,
         };
         let info = DeviceInfo {
             name,

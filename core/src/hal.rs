@@ -31,6 +31,8 @@ pub struct Abilities {
     pub fast_device_copy: bool,
     /// Whether a kernel beats it in bringing a few bytes to the host.
     pub fast_kernel_read: bool,
+    /// Whether DMA is slow into lines that a core's own cache holds.
+    pub slow_snooping: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

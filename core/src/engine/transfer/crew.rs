@@ -19,12 +19,29 @@ const MAX_CACHED_BYTES: u64 = 4 << 20;
 /// Smaller copies are done before a helper could join in.
 const MIN_SHARED_BYTES: usize = 128 << 10;
 
+/// How a copy treats the caches.
+#[derive(Clone, Copy)]
+pub(super) struct Manner {
+    /// Of the transfer that the copy is a part of.
+    pub total: u64,
+    /// Stores go around the cache, which saves reading what is about to be overwritten.
+    streaming: bool,
+    /// The source is moved out of the core's own cache afterwards.
+    pub demoting: bool,
+}
+
+impl Manner {
+    pub fn for_transfer(total: u64) -> Self {
+        Self { total, streaming: total > MAX_CACHED_BYTES, demoting: false }
+    }
+}
+
 struct Job {
     dst: *mut u8,
     src: *const u8,
     size: usize,
     piece: usize,
-    streaming: bool,
+    manner: Manner,
     claimed: AtomicUsize,
     copied: AtomicUsize,
 }
@@ -43,14 +60,27 @@ impl Job {
             }
             let size = self.piece.min(self.size - start);
             // SAFETY: the piece is in range and this thread's alone, and the job's owner is still waiting.
-            unsafe { copy(self.dst.add(start), self.src.add(start), size, self.streaming) };
+            unsafe { copy(self.dst.add(start), self.src.add(start), size, self.manner.streaming) };
+            if self.manner.demoting {
+                (start..start + size)
+                    .step_by(64)
+                    .for_each(|line| demote(self.src.wrapping_add(line)));
+            }
             self.copied.fetch_add(size, Release);
         }
     }
 }
 
-/// `streaming` stores go around the cache, which saves reading what is about to be overwritten.
-///
+#[inline]
+fn demote(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is a hint, which never faults, and which a processor without it ignores.
+    unsafe {
+        std::arch::asm!("cldemote [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    }
+    let _ = address;
+}
+
 /// # Safety
 /// As `std::ptr::copy_nonoverlapping`.
 #[inline]
@@ -171,8 +201,6 @@ impl Crew {
         }
     }
 
-    /// Starts copying a part of a transfer of `total` bytes.
-    ///
     /// # Safety
     /// As `std::ptr::copy_nonoverlapping`, until the result is dropped, which it must be.
     pub(super) unsafe fn start(
@@ -180,29 +208,15 @@ impl Crew {
         dst: *mut u8,
         src: *const u8,
         size: usize,
-        total: u64,
-    ) -> Copying {
-        // SAFETY: the caller's promise.
-        unsafe { self.post(dst, src, size, total, total > MAX_CACHED_BYTES) }
-    }
-
-    /// # Safety
-    /// As [`Self::start`].
-    unsafe fn post(
-        &self,
-        dst: *mut u8,
-        src: *const u8,
-        size: usize,
-        total: u64,
-        streaming: bool,
+        manner: Manner,
     ) -> Copying {
         let piece = (size / 64).next_power_of_two().clamp(16 << 10, 256 << 10);
         let job =
-            Arc::new(Job { dst, src, size, piece, streaming, claimed: 0.into(), copied: 0.into() });
+            Arc::new(Job { dst, src, size, piece, manner, claimed: 0.into(), copied: 0.into() });
         if size >= MIN_SHARED_BYTES {
             *self.board.job.write() = Some(job.clone());
             self.board.postings.fetch_add(1, Release);
-            self.rouse(total);
+            self.rouse(manner.total);
         }
         Copying(job)
     }
@@ -212,14 +226,20 @@ impl Crew {
     #[inline]
     pub(super) unsafe fn copy_to_device(&self, dst: Mapping, src: &[u8]) {
         let (address, size) = (dst.address.as_ptr(), src.len());
+        let manner = Manner::for_transfer(size as u64);
         // SAFETY: the caller's promise. The source can be in the same buffer only where it is small.
         unsafe {
             match size {
                 _ if size as u64 <= super::plan::MAX_INLINE => {
                     address.copy_from(src.as_ptr(), size)
                 }
-                _ if dst.cached => drop(self.start(address, src.as_ptr(), size, size as u64)),
-                _ => drop(self.post(address, src.as_ptr(), size, size as u64, true)),
+                _ if dst.cached => drop(self.start(address, src.as_ptr(), size, manner)),
+                _ => drop(self.start(
+                    address,
+                    src.as_ptr(),
+                    size,
+                    Manner { streaming: true, ..manner },
+                )),
             }
         }
     }
@@ -232,7 +252,7 @@ impl Crew {
         unsafe {
             match size {
                 ..MIN_SHARED_BYTES => dst.copy_from_nonoverlapping(address, size),
-                _ => drop(self.start(dst, address, size, size as u64)),
+                _ => drop(self.start(dst, address, size, Manner::for_transfer(size as u64))),
             }
         }
     }

@@ -144,6 +144,7 @@ mod tests {
         dma_queues: true,
         fast_device_copy: false,
         fast_kernel_read: true,
+        slow_snooping: false,
     };
 
     #[test]

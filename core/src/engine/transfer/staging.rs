@@ -1,5 +1,6 @@
 //! Large transfers from and to ordinary memory, pipelined through rings of pinned chunks.
 
+use super::crew::Manner;
 use super::plan::Staged;
 use crate::Result;
 use crate::command::Loan;
@@ -110,7 +111,7 @@ impl EngineStream {
                     mapping.address.as_ptr(),
                     source.as_ptr(),
                     source.len(),
-                    dst.size,
+                    Manner::for_transfer(dst.size),
                 )
             };
             if let Some((part, chunk)) = filled.replace((part, chunk)) {
@@ -124,6 +125,9 @@ impl EngineStream {
     pub(super) fn read_staged(&mut self, src: Span, dst: Loan, staged: Staged) -> Result<()> {
         let ring = Ring::lease(&self.engine, src.size, staged.chunk)?;
         ring.engine.crew.rouse(src.size);
+        let mut manner = Manner::for_transfer(src.size);
+        manner.demoting =
+            ring.engine.hardware.abilities.slow_snooping && src.size > ring.chunk * MIN_CHUNKS;
         let mut unsent = src.cut_at_multiples(staged.chunk).enumerate();
         let mut arrivals = std::collections::VecDeque::new();
         let mut draining = None;
@@ -149,7 +153,7 @@ impl EngineStream {
                     dst.address().add(skip),
                     mapping.address.as_ptr(),
                     size,
-                    src.size,
+                    manner,
                 )
             });
         }
