@@ -2,4 +2,6 @@
 
 mod exercise;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| _ = exercise::exercise(bytes));
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    _ = exercise::exercise(bytes);
+});
