@@ -317,6 +317,18 @@ typedef struct gp_queue_desc {
   int32_t priority;
 } gp_queue_desc;
 
+// Where a rect lies in a buffer or in host memory. NULL is all zeros: at the start, with no gaps.
+// A rect's extent is the bytes of a row, the rows of a slice and the slices; with a zero among them nothing
+// is done. Any origin and pitch works, and the bytes between rows are never touched.
+typedef struct gp_layout {
+  // In bytes, rows and slices.
+  uint64_t origin[3];
+  // Zero stands for the bytes of a row.
+  uint64_t row_pitch;
+  // Zero stands for the row pitch times the rows of a slice.
+  uint64_t slice_pitch;
+} gp_layout;
+
 #define GP_OK 0
 
 // A parameter has a value that makes no sense, such as a NULL pointer.
@@ -508,6 +520,24 @@ gp_status gp_queue_wait(struct gp_queue *queue, struct gp_event *event);
 gp_status gp_queue_suspend(struct gp_queue *queue);
 
 gp_status gp_queue_resume(struct gp_queue *queue);
+
+// As gp_write. The extent is three numbers.
+gp_status gp_write_rect(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, const void *src, const struct gp_layout *src_layout, const uint64_t *extent);
+
+// As gp_write_async.
+gp_status gp_write_rect_async(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, const void *src, const struct gp_layout *src_layout, const uint64_t *extent);
+
+// As gp_read.
+gp_status gp_read_rect(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, void *dst, const struct gp_layout *dst_layout, const uint64_t *extent);
+
+// As gp_read_async.
+gp_status gp_read_rect_async(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, void *dst, const struct gp_layout *dst_layout, const uint64_t *extent);
+
+// Where the two overlap, it is as if all of the source were read first.
+gp_status gp_copy_rect(struct gp_queue *queue, struct gp_buffer *dst, const struct gp_layout *dst_layout, struct gp_buffer *src, const struct gp_layout *src_layout, const uint64_t *extent);
+
+// As gp_fill, with the pattern starting again at each row.
+gp_status gp_fill_rect(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, const uint64_t *extent, const void *pattern, size_t pattern_size);
 
 // This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
 const char *gp_last_error(void);

@@ -3,6 +3,7 @@
 //! A command borrows from its caller while it goes straight through, and is made to own everything
 //! only if it has to wait.
 
+use crate::rect::{Extent, HostCopy, Pitches};
 use crate::{Buffer, Kernel, Result, error};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -13,6 +14,14 @@ pub struct Region<'a> {
     pub buffer: Cow<'a, Buffer>,
     pub offset: u64,
     pub size: u64,
+}
+
+/// Rows inside a buffer.
+pub struct Rect<'a> {
+    /// From the first row's first byte to the last row's last.
+    pub hull: Region<'a>,
+    pub pitches: Pitches,
+    pub extent: Extent,
 }
 
 /// Host memory that the caller lends until the command is complete.
@@ -81,6 +90,37 @@ pub enum Command<'a> {
         dst: Region<'a>,
         pattern: Cow<'a, [u8]>,
     },
+    /// `src` starts at the first row, and has the rows `host` apart.
+    WriteRect {
+        dst: Rect<'a>,
+        src: Payload<'a>,
+        host: Pitches,
+    },
+    ReadRect {
+        src: Rect<'a>,
+        dst: Loan,
+        host: Pitches,
+    },
+    /// The rects are of one extent, and may overlap.
+    CopyRect {
+        dst: Rect<'a>,
+        src: Rect<'a>,
+    },
+    /// The pattern starts at each row's first byte.
+    FillRect {
+        dst: Rect<'a>,
+        pattern: Cow<'a, [u8]>,
+    },
+}
+
+impl Rect<'_> {
+    pub(crate) fn is_dense(&self) -> bool {
+        self.pitches.is_dense(self.extent)
+    }
+
+    fn to_owned(&self) -> Rect<'static> {
+        Rect { hull: self.hull.to_owned(), pitches: self.pitches, extent: self.extent }
+    }
 }
 
 impl Region<'_> {
@@ -126,6 +166,26 @@ impl Command<'_> {
             Self::Fill { dst, pattern } => {
                 Command::Fill { dst: dst.to_owned(), pattern: owned(pattern)? }
             }
+            Self::WriteRect { dst, src: Payload::Bytes(bytes), host } => {
+                let rows = packed(bytes, *host, dst.extent)?;
+                Command::WriteRect {
+                    dst: dst.to_owned(),
+                    src: Payload::Bytes(rows.into()),
+                    host: Pitches::packed(dst.extent, 1),
+                }
+            }
+            Self::WriteRect { dst, src: Payload::Loan(loan), host } => {
+                Command::WriteRect { dst: dst.to_owned(), src: Payload::Loan(*loan), host: *host }
+            }
+            Self::ReadRect { src, dst, host } => {
+                Command::ReadRect { src: src.to_owned(), dst: *dst, host: *host }
+            }
+            Self::CopyRect { dst, src } => {
+                Command::CopyRect { dst: dst.to_owned(), src: src.to_owned() }
+            }
+            Self::FillRect { dst, pattern } => {
+                Command::FillRect { dst: dst.to_owned(), pattern: owned(pattern)? }
+            }
         })
     }
 
@@ -133,16 +193,34 @@ impl Command<'_> {
     pub(crate) fn payload_size(&self) -> usize {
         match self {
             Self::Write { src: Payload::Bytes(bytes), .. } => bytes.len(),
+            Self::WriteRect { src: Payload::Bytes(_), dst, .. } => {
+                dst.extent.iter().product::<u64>() as usize
+            }
             _ => 0,
         }
     }
 }
 
+fn room_for(size: usize) -> Result<Vec<u8>> {
+    let mut room = Vec::new();
+    room.try_reserve_exact(size)
+        .map_err(|_| error!(OutOfMemory, "no host memory to keep {size} bytes for a held queue"))?;
+    Ok(room)
+}
+
 fn owned(bytes: &[u8]) -> Result<Cow<'static, [u8]>> {
-    let mut copy = Vec::new();
-    copy.try_reserve_exact(bytes.len()).map_err(|_| {
-        error!(OutOfMemory, "no host memory to keep {} bytes for a held queue", bytes.len())
-    })?;
+    let mut copy = room_for(bytes.len())?;
     copy.extend_from_slice(bytes);
     Ok(copy.into())
+}
+
+/// The rows alone.
+fn packed(bytes: &[u8], pitches: Pitches, extent: Extent) -> Result<Vec<u8>> {
+    let walk =
+        HostCopy { dst: (std::ptr::null_mut(), pitches), src: (bytes.as_ptr(), pitches), extent };
+    let mut rows = room_for(walk.size())?;
+    walk.each_run(0, walk.size(), |_, row, size| {
+        rows.extend_from_slice(&bytes[row.addr() - bytes.as_ptr().addr()..][..size])
+    });
+    Ok(rows)
 }

@@ -14,6 +14,7 @@ pub mod executor;
 pub mod fork;
 pub mod hal;
 pub mod native;
+pub mod rect;
 
 mod arguments;
 mod backlog;
@@ -26,6 +27,7 @@ mod kernel;
 mod module;
 mod parameters;
 mod queue;
+mod queue_rects;
 mod select;
 
 pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};

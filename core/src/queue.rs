@@ -55,7 +55,12 @@ impl Queue {
 
     /// Every command is validated, but an empty one goes no further.
     #[inline]
-    fn submit(&self, command: &Command, is_empty: bool, patience: Patience) -> Result<()> {
+    pub(crate) fn submit(
+        &self,
+        command: &Command,
+        is_empty: bool,
+        patience: Patience,
+    ) -> Result<()> {
         self.device().executor()?;
         if is_empty { Ok(()) } else { self.0.backlog.submit(self.device(), command, patience) }
     }
@@ -169,12 +174,7 @@ impl Queue {
 
     /// Repeats `pattern` from `offset`; the last repeat may be cut short.
     pub fn fill(&self, buffer: &Buffer, offset: u64, size: u64, pattern: &[u8]) -> Result<()> {
-        ensure!(
-            (1..=MAX_PATTERN_BYTES).contains(&pattern.len()),
-            InvalidValue,
-            "a pattern has 1 to {MAX_PATTERN_BYTES} bytes, not {}",
-            pattern.len()
-        );
+        check_pattern(pattern)?;
         let dst = buffer.region(self.device(), offset, size)?;
         self.submit(&Command::Fill { dst, pattern: pattern.into() }, size == 0, Patience::Immediate)
     }
@@ -184,7 +184,7 @@ impl Queue {
         self.wait_for_all(Recovery::Recover)
     }
 
-    fn wait_for_all(&self, recovery: Recovery) -> Result<()> {
+    pub(crate) fn wait_for_all(&self, recovery: Recovery) -> Result<()> {
         fork::check()?;
         self.0.backlog.finish(recovery)
     }
@@ -214,6 +214,16 @@ impl Queue {
         self.0.backlog.set_suspended(false);
         self.device().executor().map(drop)
     }
+}
+
+pub(crate) fn check_pattern(pattern: &[u8]) -> Result<()> {
+    let length = pattern.len();
+    ensure!(
+        (1..=MAX_PATTERN_BYTES).contains(&length),
+        InvalidValue,
+        "a pattern has 1 to {MAX_PATTERN_BYTES} bytes, not {length}"
+    );
+    Ok(())
 }
 
 /// Transfers that borrow host memory until [`Queue::scope`] returns.

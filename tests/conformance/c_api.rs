@@ -265,3 +265,51 @@ fn events_carry_statuses() {
         assert!(matches!(waiter.join().unwrap(), GP_ERROR_ABANDONED | GP_ERROR_RELEASED_HANDLE));
     }
 }
+
+#[test]
+fn rects_go_through_every_call() {
+    let (_device, queue, buffer) = open();
+    let at = |x, row_pitch| gp_layout { origin: [x, 0, 0], row_pitch, slice_pitch: 0 };
+    let (extent, mut first, mut second) = ([2, 2, 1], [b'.'; 16], [b'.'; 6]);
+    let extent = extent.as_ptr();
+    unsafe {
+        ok(gp_write_rect(queue.0, buffer.0, &at(0, 8), c"abcd".as_ptr().cast(), null(), extent));
+        ok(gp_write_rect_async(
+            queue.0,
+            buffer.0,
+            &at(2, 8),
+            c"-ef-gh".as_ptr().cast(),
+            &at(1, 3),
+            extent,
+        ));
+        ok(gp_copy_rect(queue.0, buffer.0, &at(4, 8), buffer.0, &at(1, 8), extent));
+        ok(gp_fill_rect(queue.0, buffer.0, &at(6, 8), extent, c"xyz".as_ptr().cast(), 3));
+        ok(gp_read_rect_async(
+            queue.0,
+            buffer.0,
+            null(),
+            first.as_mut_ptr().cast(),
+            null(),
+            [8, 2, 1].as_ptr(),
+        ));
+        ok(gp_read_rect(
+            queue.0,
+            buffer.0,
+            &at(4, 8),
+            second.as_mut_ptr().cast(),
+            &at(0, 3),
+            extent,
+        ));
+        fails(
+            gp_read_rect(queue.0, buffer.0, null(), null_mut(), null(), extent),
+            GP_ERROR_INVALID_VALUE,
+            "NULL",
+        );
+        fails(
+            gp_copy_rect(queue.0, buffer.0, null(), buffer.0, null(), null()),
+            GP_ERROR_INVALID_VALUE,
+            "extent",
+        );
+    }
+    assert_eq!((&first, &second), (b"abefbexycdghdgxy", b"be.dg."));
+}

@@ -10,6 +10,7 @@ mod modules;
 mod native;
 mod queues;
 mod random;
+mod rects;
 mod resources;
 mod selection;
 mod transfers;

@@ -5,6 +5,7 @@ use super::heap::GRANULE;
 use super::recording::Recording;
 use super::storage::Span;
 use super::stream::EngineStream;
+use crate::rect::{Extent, Pitches};
 use crate::{Result, hal};
 use gpuproxy_spirv::Source;
 use smallvec::SmallVec;
@@ -15,6 +16,8 @@ pub(super) const UNIT: u64 = 16;
 /// The units that one group covers: `THREADS`, and that times `FILL_STEPS`.
 const COPY_GROUP_UNITS: u64 = 256;
 const FILL_GROUP_UNITS: u64 = 1024;
+/// `THREADS` times `RECT_STEPS`.
+const RECT_GROUP_WORDS: u64 = 1024;
 
 #[derive(Clone, Copy)]
 pub(super) enum Blit {
@@ -22,6 +25,7 @@ pub(super) enum Blit {
     Fill,
     FillFromTable,
     Scatter,
+    CopyRect,
 }
 
 impl Blit {
@@ -36,13 +40,14 @@ impl Blit {
             Self::Fill => compiled!("fill"),
             Self::FillFromTable => compiled!("fill_from_table"),
             Self::Scatter => compiled!("scatter"),
+            Self::CopyRect => compiled!("copy_rect"),
         }
     }
 }
 
 /// Each is built when first needed.
 #[derive(Default)]
-pub(super) struct Blits([OnceLock<Box<dyn hal::Kernel>>; 4]);
+pub(super) struct Blits([OnceLock<Box<dyn hal::Kernel>>; 5]);
 
 impl Hardware {
     /// Before the lane is locked, and while a failure can still be a call's own.
@@ -108,7 +113,58 @@ pub(super) unsafe fn copy_window(
     };
 }
 
+/// The most words that a rect's rows can touch, at any alignment.
+pub(super) fn rect_words([width, height, depth]: Extent) -> u64 {
+    (width + 3).div_ceil(4) * height * depth
+}
+
 impl EngineStream {
+    /// Each span is its rect's hull, within [`max_window`]. The rects do not overlap. The source's rows may
+    /// be up to 3 bytes shorter than `extent` says, and what is then copied after them is undefined.
+    pub(super) fn copy_rect_by_kernel(
+        &mut self,
+        dst: (Span, Pitches),
+        src: (Span, Pitches),
+        extent: Extent,
+    ) -> Result<()> {
+        self.engine.hardware.prepare_blit(Blit::CopyRect)?;
+        let ([width, height, depth], alignment) = (extent, alignment(&self.engine.hardware));
+        let (to, from) = (dst.0.window(alignment), src.0.window(alignment));
+        // A pitch that is never stepped over may not fit 32 bits, and does not matter.
+        let [dst, src] = [dst, src].map(|(span, pitches)| {
+            [
+                span.offset % alignment,
+                pitches.row * u64::from(height > 1),
+                pitches.slice * u64::from(depth > 1),
+            ]
+        });
+        let most_skew = if dst.iter().all(|number| number.is_multiple_of(4)) { 0 } else { 3 };
+        let row_words = (width + most_skew).div_ceil(4);
+        let words = row_words * height * depth;
+        let params = [
+            dst[0],
+            dst[1],
+            dst[2],
+            src[0],
+            src[1],
+            src[2],
+            width,
+            height,
+            row_words,
+            words,
+            from.size / 4 - 1,
+        ]
+        .map(|number| number as u32);
+        let (accesses, groups) =
+            ([to.written(), from.read()], [words.div_ceil(RECT_GROUP_WORDS) as u32, 1, 1]);
+        self.record(self.lane, &accesses, 0, |hardware, batch| {
+            batch.admit(hardware, &accesses);
+            let (kernel, params) = (hardware.blit(Blit::CopyRect), bytemuck::bytes_of(&params));
+            // SAFETY: the bindings are aligned windows within the device's limits, and kept alive.
+            unsafe { batch.recording.dispatch(kernel, [to.raw(), from.raw()], params, groups) };
+        })
+    }
+
     /// The spans are of one size and do not overlap.
     pub(super) fn copy_by_kernel(&mut self, dst: Span, src: Span) -> Result<()> {
         let hardware = &self.engine.hardware;

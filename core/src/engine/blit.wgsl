@@ -108,3 +108,56 @@ fn scatter(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_in
         store_word(word, src_words[word + ahead], first, end);
     }
 }
+
+// Offsets are from the start of each side's window.
+struct RectParams {
+    dst_first: u32,
+    dst_row_pitch: u32,
+    dst_slice_pitch: u32,
+    src_first: u32,
+    src_row_pitch: u32,
+    src_slice_pitch: u32,
+    width: u32,
+    height: u32,
+    // The most words of the destination that a row touches, and that for all rows.
+    row_words: u32,
+    words: u32,
+    last_src_word: u32,
+}
+
+var<immediate> rect: RectParams;
+
+const RECT_STEPS = 4u;
+
+// Which word of the destination this is, what it gets, and the first byte of its row.
+fn rect_word(index: u32) -> vec3<u32> {
+    let row = index / rect.row_words;
+    let slice = row / rect.height;
+    let first = rect.dst_first + (row - slice * rect.height) * rect.dst_row_pitch + slice * rect.dst_slice_pitch;
+    let source = rect.src_first + (row - slice * rect.height) * rect.src_row_pitch + slice * rect.src_slice_pitch;
+    let word = first / 4u + index - row * rect.row_words;
+    // One word further on, so that a start before the window does not wrap.
+    let start = source + 4u + word * 4u - first;
+    var value = src_words[min(start / 4u - 1u, rect.last_src_word)];
+    if start % 4u != 0u {
+        value = (value >> (start % 4u * 8u)) | (src_words[min(start / 4u, rect.last_src_word)] << (32u - start % 4u * 8u));
+    }
+    return vec3(word, value, first);
+}
+
+fn store_rect_word(index: u32, word: vec3<u32>) {
+    if index < rect.words {
+        store_word(word.x, word.y, word.z, word.z + rect.width);
+    }
+}
+
+@compute @workgroup_size(THREADS)
+fn copy_rect(@builtin(workgroup_id) group: vec3<u32>, @builtin(local_invocation_index) thread: u32) {
+    let index = group.x * RECT_STEPS * THREADS + thread + vec4(0u, 1u, 2u, 3u) * THREADS;
+    // Every load before any store, so that they wait for the memory together.
+    let words = array(rect_word(index.x), rect_word(index.y), rect_word(index.z), rect_word(index.w));
+    store_rect_word(index.x, words[0]);
+    store_rect_word(index.y, words[1]);
+    store_rect_word(index.z, words[2]);
+    store_rect_word(index.w, words[3]);
+}

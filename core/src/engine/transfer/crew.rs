@@ -4,6 +4,7 @@
 
 use crate::device::thread_pool;
 use crate::hal::Mapping;
+use crate::rect::HostCopy;
 use parking_lot::RwLock;
 use rayon_core::ThreadPool;
 use std::sync::atomic::{AtomicUsize, Ordering::*};
@@ -16,6 +17,9 @@ const LINGER: Duration = Duration::from_micros(200);
 const MAX_THREADS: usize = 12;
 /// Larger transfers would only flush the cache.
 const MAX_CACHED_BYTES: u64 = 4 << 20;
+/// A shorter run has too few whole cache lines to gain from streaming stores.
+#[cfg(target_arch = "x86_64")]
+const MIN_STREAMED_BYTES: usize = 512;
 /// Smaller copies are done before a helper could join in.
 const MIN_SHARED_BYTES: usize = 128 << 10;
 
@@ -37,8 +41,7 @@ impl Manner {
 }
 
 struct Job {
-    dst: *mut u8,
-    src: *const u8,
+    rows: HostCopy,
     size: usize,
     piece: usize,
     manner: Manner,
@@ -59,12 +62,21 @@ impl Job {
                 return;
             }
             let size = self.piece.min(self.size - start);
-            // SAFETY: the piece is in range and this thread's alone, and the job's owner is still waiting.
-            unsafe { copy(self.dst.add(start), self.src.add(start), size, self.manner.streaming) };
-            if self.manner.demoting {
-                (start..start + size)
-                    .step_by(64)
-                    .for_each(|line| demote(self.src.wrapping_add(line)));
+            let mut demoted = 0;
+            self.rows.each_run(start, size, |dst, src, size| {
+                // SAFETY: the run is in range and this thread's alone, and the job's owner is still waiting.
+                unsafe { copy(dst, src, size, self.manner.streaming) };
+                demoted = demoted.max(src.addr() & !63);
+                // Only lines that are done with, since a short run shares one with the next.
+                while self.manner.demoting && demoted + 64 <= src.addr() + size {
+                    demote(src.with_addr(demoted));
+                    demoted += 64;
+                }
+            });
+            #[cfg(target_arch = "x86_64")]
+            // SAFETY: it only orders the streaming stores before what follows.
+            unsafe {
+                std::arch::x86_64::_mm_sfence();
             }
             self.copied.fetch_add(size, Release);
         }
@@ -86,8 +98,8 @@ fn demote(address: *const u8) {
 #[inline]
 unsafe fn copy(dst: *mut u8, src: *const u8, size: usize, streaming: bool) {
     #[cfg(target_arch = "x86_64")]
-    if streaming && size >= 128 {
-        use std::arch::x86_64::{_mm_loadu_si128, _mm_sfence, _mm_stream_si128};
+    if streaming && size >= MIN_STREAMED_BYTES {
+        use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
         let head = dst.align_offset(64);
         let tail = head + (size - head) / 64 * 64;
         // SAFETY: the three parts make up the range, and the middle one is aligned.
@@ -101,8 +113,8 @@ unsafe fn copy(dst: *mut u8, src: *const u8, size: usize, streaming: bool) {
                     .for_each(|(at, value)| _mm_stream_si128(dst.add(line + at).cast(), value));
             }
             dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);
-            return _mm_sfence();
         }
+        return;
     }
     let _ = streaming;
     // SAFETY: the caller's promise.
@@ -203,16 +215,10 @@ impl Crew {
 
     /// # Safety
     /// As `std::ptr::copy_nonoverlapping`, until the result is dropped, which it must be.
-    pub(super) unsafe fn start(
-        &self,
-        dst: *mut u8,
-        src: *const u8,
-        size: usize,
-        manner: Manner,
-    ) -> Copying {
+    pub(super) unsafe fn start(&self, rows: HostCopy, manner: Manner) -> Copying {
+        let size = rows.size();
         let piece = (size / 64).next_power_of_two().clamp(16 << 10, 256 << 10);
-        let job =
-            Arc::new(Job { dst, src, size, piece, manner, claimed: 0.into(), copied: 0.into() });
+        let job = Arc::new(Job { rows, size, piece, manner, claimed: 0.into(), copied: 0.into() });
         if size >= MIN_SHARED_BYTES {
             *self.board.job.write() = Some(job.clone());
             self.board.postings.fetch_add(1, Release);
@@ -233,11 +239,11 @@ impl Crew {
                 _ if size as u64 <= super::plan::MAX_INLINE => {
                     address.copy_from(src.as_ptr(), size)
                 }
-                _ if dst.cached => drop(self.start(address, src.as_ptr(), size, manner)),
+                _ if dst.cached => {
+                    drop(self.start(HostCopy::linear(address, src.as_ptr(), size), manner))
+                }
                 _ => drop(self.start(
-                    address,
-                    src.as_ptr(),
-                    size,
+                    HostCopy::linear(address, src.as_ptr(), size),
                     Manner { streaming: true, ..manner },
                 )),
             }
@@ -252,7 +258,10 @@ impl Crew {
         unsafe {
             match size {
                 ..MIN_SHARED_BYTES => dst.copy_from_nonoverlapping(address, size),
-                _ => drop(self.start(dst, address, size, Manner::for_transfer(size as u64))),
+                _ => drop(self.start(
+                    HostCopy::linear(dst, address, size),
+                    Manner::for_transfer(size as u64),
+                )),
             }
         }
     }

@@ -7,6 +7,7 @@ mod fill;
 mod pinned;
 mod plan;
 mod read;
+mod rects;
 mod staging;
 mod write;
 

@@ -1,7 +1,7 @@
 //! Recognises host pointers into the device's own buffers, whose transfers are then plain copies.
 
 use crate::Result;
-use crate::command::Region;
+use crate::command::{Loan, Region};
 use crate::engine::Engine;
 use crate::engine::storage::{EngineBuffer, Storage};
 use crate::engine::stream::EngineStream;
@@ -63,6 +63,16 @@ impl Engine {
 }
 
 impl EngineStream {
+    /// Waits until the host can read `size` lent bytes, or with `writes` change them, and returns their address.
+    pub(super) fn await_host_memory(&self, loan: Loan, size: u64, writes: bool) -> Result<*mut u8> {
+        let start = loan.address();
+        let mut marks = self.host_writers(&(start.addr()..start.addr() + size as usize));
+        if let Some((storage, _)) = self.engine.pinned.find(start, size) {
+            marks.merge(&storage.conflicts(writes));
+        }
+        self.engine.finish(marks).map(|()| start)
+    }
+
     /// False if `src` is not in one of the device's buffers.
     pub(super) fn write_from_pinned(&mut self, dst: &Region, src: *const u8) -> Result<bool> {
         let Some((storage, offset)) = self.engine.pinned.find(src, dst.size) else {

@@ -122,10 +122,18 @@ pub(super) fn copy(
     }
 }
 
+/// A kernel moves a rect's rows, and DMA queues run none.
+pub(super) fn staged_rect(size: u64) -> Staged {
+    Staged { chunk: chunk(size), route: Route::Compute }
+}
+
 fn staged(size: u64, abilities: &Abilities) -> Staged {
-    // Enough chunks to overlap the host's copy with the device's, each large enough to be worth submitting.
-    let chunk = (size / 8).next_power_of_two().clamp(512 * KIB, 4 * MIB);
-    Staged { chunk, route: route(size, abilities) }
+    Staged { chunk: chunk(size), route: route(size, abilities) }
+}
+
+/// Enough chunks to overlap the host's copy with the device's, each large enough to be worth submitting.
+fn chunk(size: u64) -> u64 {
+    (size / 8).next_power_of_two().clamp(512 * KIB, 4 * MIB)
 }
 
 fn route(size: u64, abilities: &Abilities) -> Route {

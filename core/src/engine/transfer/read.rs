@@ -1,6 +1,7 @@
 //! From a buffer to host memory.
 
 use super::plan::{self, CopyPath, MAX_INLINE, ReadPath};
+use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Loan, Region};
 use crate::engine::blit::{self, Blit};
@@ -51,7 +52,7 @@ impl EngineStream {
             }
             (ReadPath::Staged(staged), _) => {
                 self.engine.finish(writers)?;
-                self.read_staged(src, dst, staged)
+                self.read_staged(src.size, staged, Chunk::of_range(src, dst.address(), staged))
             }
             _ => {
                 self.read_inline(src, dst, path == ReadPath::Inline(CopyPath::Kernel))?;

@@ -1,15 +1,16 @@
 //! Large transfers from and to ordinary memory, pipelined through rings of pinned chunks.
 
 use super::crew::Manner;
-use super::plan::Staged;
+use super::plan::{Route, Staged};
 use crate::Result;
-use crate::command::Loan;
 use crate::engine::Engine;
 use crate::engine::storage::{Span, Storage};
 use crate::engine::stream::EngineStream;
 use crate::executor::Marks;
-use crate::hal::{Mapping, MemoryKind};
+use crate::hal::MemoryKind;
+use crate::rect::{Extent, HostCopy, Pitches};
 use parking_lot::{Condvar, Mutex};
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 /// The size and the greatest number of each class of ring. With the batches' scratch this keeps a
@@ -28,6 +29,24 @@ struct Rings {
 pub(in crate::engine) struct Staging {
     classes: Mutex<[Rings; 2]>,
     returned: Condvar,
+}
+
+/// A part of a transfer that fits a slot of the ring.
+pub(super) struct Chunk<'a> {
+    pub device: Span<'a>,
+    /// On the device; `None` for a plain range.
+    pub pitches: Option<Pitches>,
+    pub host: (*mut u8, Pitches),
+    pub extent: Extent,
+}
+
+impl<'a> Chunk<'a> {
+    pub fn of_range(device: Span<'a>, host: *mut u8, staged: Staged) -> impl Iterator<Item = Self> {
+        device.cut_at_multiples(staged.chunk).map(move |(skip, device)| {
+            let host = (host.wrapping_add(skip as usize), Pitches::default());
+            Self { device, pitches: None, host, extent: [device.size, 1, 1] }
+        })
+    }
 }
 
 /// A ring on loan to one transfer.
@@ -71,13 +90,17 @@ impl Ring {
         (self.storage.allocation.size / self.chunk) as usize
     }
 
-    /// Where the transfer's part number `index` goes. It keeps its alignment, which DMA engines want.
-    fn place(&self, index: usize, part: Span) -> (Span<'_>, Mapping) {
-        let span = self.storage.span(
-            (index % self.chunks()) as u64 * self.chunk + part.offset % self.chunk,
-            part.size,
-        );
-        (span, span.mapping().expect("host memory is mapped"))
+    /// Where the transfer's chunk number `index` goes, its address and its pitches.
+    fn place(&self, index: usize, chunk: &Chunk) -> (Span<'_>, (*mut u8, Pitches)) {
+        let (start, pitches) =
+            ((index % self.chunks()) as u64 * self.chunk, Pitches::packed(chunk.extent, 4));
+        let span = match chunk.pitches {
+            // A plain range keeps its alignment, which DMA engines want.
+            None => self.storage.span(start + chunk.device.offset % self.chunk, chunk.device.size),
+            // Rows are padded to words, so that no kernel needs an atomic across the link.
+            Some(_) => self.storage.span(start, pitches.slice * chunk.extent[2]),
+        };
+        (span, (span.mapping().expect("host memory is mapped").address.as_ptr(), pitches))
     }
 }
 
@@ -89,73 +112,86 @@ impl Drop for Ring {
 }
 
 impl EngineStream {
-    /// Copies one chunk at once, and returns when that will be complete.
-    fn send_chunk(&mut self, staged: Staged, dst: Span, src: Span) -> Result<Marks> {
-        let lane = self.lane_for(staged.route, dst);
-        self.copy_by_driver(lane, dst, src)?;
+    /// Moves one chunk between its `slot` and the device at once, and returns when that will be complete.
+    fn send_chunk(
+        &mut self,
+        route: Route,
+        chunk: &Chunk,
+        slot: Span,
+        is_write: bool,
+    ) -> Result<Marks> {
+        let (device, packed) = (chunk.device, Pitches::packed(chunk.extent, 4));
+        let lane = self.lane_for(route, if is_write { device } else { slot });
+        match (chunk.pitches, is_write) {
+            (None, true) => self.copy_by_driver(lane, device, slot),
+            (None, false) => self.copy_by_driver(lane, slot, device),
+            (Some(pitches), true) => {
+                self.copy_rect_by_kernel((device, pitches), (slot, packed), chunk.extent)
+            }
+            (Some(pitches), false) => self.copy_rect_by_kernel(
+                (slot, packed),
+                (device, pitches),
+                [packed.row, chunk.extent[1], chunk.extent[2]],
+            ),
+        }?;
         let marks = self.last_on(lane);
         self.engine.flush(marks).map(|()| marks)
     }
 
-    pub(super) fn write_staged(&mut self, dst: Span, bytes: &[u8], staged: Staged) -> Result<()> {
-        let ring = Ring::lease(&self.engine, dst.size, staged.chunk)?;
+    /// `size` is that of all the chunks.
+    pub(super) fn write_staged<'a>(
+        &mut self,
+        size: u64,
+        staged: Staged,
+        chunks: impl Iterator<Item = Chunk<'a>>,
+    ) -> Result<()> {
+        let ring = Ring::lease(&self.engine, size, staged.chunk)?;
         let mut emptied = vec![Marks::default(); ring.chunks()];
         let mut filled = None;
-        for (index, (skip, part)) in dst.cut_at_multiples(staged.chunk).enumerate() {
-            let (chunk, mapping) = ring.place(index, part);
+        for (index, chunk) in chunks.enumerate() {
+            let (slot, dst) = ring.place(index, &chunk);
             ring.engine.finish(emptied[index % ring.chunks()])?;
-            let source = &bytes[skip as usize..][..part.size as usize];
-            // SAFETY: the chunk is mapped, and the device is done with it.
-            let filling = unsafe {
-                ring.engine.crew.start(
-                    mapping.address.as_ptr(),
-                    source.as_ptr(),
-                    source.len(),
-                    Manner::for_transfer(dst.size),
-                )
-            };
-            if let Some((part, chunk)) = filled.replace((part, chunk)) {
-                emptied[(index - 1) % ring.chunks()] = self.send_chunk(staged, part, chunk)?;
+            let rows = HostCopy { dst, src: (chunk.host.0, chunk.host.1), extent: chunk.extent };
+            // SAFETY: the slot is mapped and the device is done with it, and the host's rows are lent.
+            let filling = unsafe { ring.engine.crew.start(rows, Manner::for_transfer(size)) };
+            if let Some((chunk, slot)) = filled.replace((chunk, slot)) {
+                emptied[(index - 1) % ring.chunks()] =
+                    self.send_chunk(staged.route, &chunk, slot, true)?;
             }
             drop(filling);
         }
-        filled.map_or(Ok(()), |(part, chunk)| self.send_chunk(staged, part, chunk).map(drop))
+        filled.map_or(Ok(()), |(chunk, slot)| {
+            self.send_chunk(staged.route, &chunk, slot, true).map(drop)
+        })
     }
 
-    pub(super) fn read_staged(&mut self, src: Span, dst: Loan, staged: Staged) -> Result<()> {
-        let ring = Ring::lease(&self.engine, src.size, staged.chunk)?;
-        ring.engine.crew.rouse(src.size);
-        let mut manner = Manner::for_transfer(src.size);
+    pub(super) fn read_staged<'a>(
+        &mut self,
+        size: u64,
+        staged: Staged,
+        chunks: impl Iterator<Item = Chunk<'a>>,
+    ) -> Result<()> {
+        let ring = Ring::lease(&self.engine, size, staged.chunk)?;
+        ring.engine.crew.rouse(size);
+        let mut manner = Manner::for_transfer(size);
         manner.demoting =
-            ring.engine.hardware.abilities.slow_snooping && src.size > ring.chunk * MIN_CHUNKS;
-        let mut unsent = src.cut_at_multiples(staged.chunk).enumerate();
-        let mut arrivals = std::collections::VecDeque::new();
-        let mut draining = None;
+            ring.engine.hardware.abilities.slow_snooping && size > ring.chunk * MIN_CHUNKS;
+        let (mut unsent, mut arrivals, mut draining) = (chunks.enumerate(), VecDeque::new(), None);
         loop {
-            // One chunk is being drained, and the device fills the others.
+            // One slot is being drained, and the device fills the others.
             while arrivals.len() < (ring.chunks() - 1).min(MIN_CHUNKS as usize)
-                && let Some((index, (skip, part))) = unsent.next()
+                && let Some((index, chunk)) = unsent.next()
             {
-                let (chunk, mapping) = ring.place(index, part);
-                arrivals.push_back((
-                    self.send_chunk(staged, chunk, part)?,
-                    mapping,
-                    skip as usize,
-                    part.size as usize,
-                ));
+                let (slot, (address, pitches)) = ring.place(index, &chunk);
+                let rows =
+                    HostCopy { dst: chunk.host, src: (address, pitches), extent: chunk.extent };
+                arrivals.push_back((self.send_chunk(staged.route, &chunk, slot, false)?, rows));
             }
             drop(draining.take());
-            let Some((arrived, mapping, skip, size)) = arrivals.pop_front() else { return Ok(()) };
+            let Some((arrived, rows)) = arrivals.pop_front() else { return Ok(()) };
             ring.engine.finish(arrived)?;
-            // SAFETY: the chunk has arrived, and the loan covers its part of the transfer.
-            draining = Some(unsafe {
-                ring.engine.crew.start(
-                    dst.address().add(skip),
-                    mapping.address.as_ptr(),
-                    size,
-                    manner,
-                )
-            });
+            // SAFETY: the chunk has arrived, and the host's rows are lent.
+            draining = Some(unsafe { ring.engine.crew.start(rows, manner) });
         }
     }
 }

@@ -1,6 +1,7 @@
 //! From host memory to a buffer.
 
 use super::plan::{self, MAX_INLINE, WritePath};
+use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Payload, Region};
 use crate::engine::blit::Blit;
@@ -68,7 +69,11 @@ impl EngineStream {
                 unsafe { self.engine.crew.copy_to_device(mapping, bytes) };
                 Ok(())
             }
-            (WritePath::Staged(staged), _) => self.write_staged(dst, bytes, staged),
+            (WritePath::Staged(staged), _) => self.write_staged(
+                dst.size,
+                staged,
+                Chunk::of_range(dst, bytes.as_ptr().cast_mut(), staged),
+            ),
             (WritePath::Packed, _) => {
                 self.engine.hardware.prepare_blit(Blit::Scatter)?;
                 self.record(
