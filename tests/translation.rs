@@ -87,3 +87,13 @@ fn mutated_modules_give_errors_and_no_panic() {
     }
     assert!(translated > 500 && refused > 500, "{translated} and {refused}");
 }
+
+#[test]
+fn variables_that_would_overflow_a_stack_are_refused() {
+    let text = "@group(0) @binding(0) var<storage, read_write> data: array<u32>;
+        @compute @workgroup_size(1) fn main() { var huge: array<vec3u, 300000>; huge[data[0]].x = 1; data[0] = huge[data[1]].x; }";
+    let program = Source::wgsl(text.as_bytes()).unwrap().specialize(None, &[], None).unwrap();
+    assert!(
+        matches!(program.to_opencl(Target::Cpu, true), Err(Error::TooLarge(message)) if message.contains("4194304"))
+    );
+}

@@ -154,7 +154,7 @@ fn set_native(
                 let range = ranges
                     .next()
                     .ok_or_else(|| error!(Internal, "a native launch lacks a range"))?;
-                let part = buffer_of(range).sub_buffer(range.offset, range.size)?;
+                let part = buffer_of(range).sub_buffer(range.offset, range.size.max(1))?;
                 locked.set_value(index, &part.0)?;
                 sub_buffers.push(part);
             }

@@ -22,6 +22,8 @@ struct Unit {
     headers: Vec<(String, Vec<u8>)>,
     /// `None` where what it includes cannot be told.
     key: Option<Key>,
+    /// Whether it includes files, which could change before a later compile.
+    reads_files: bool,
 }
 
 /// Without a byte-order mark, or the NUL of a C string.
@@ -57,7 +59,7 @@ impl Unit {
             key = key.and(&[header.name.as_bytes(), header.text]);
             texts.push(header.text);
         }
-        let key = with_includes(key, &texts, &options);
+        let (without_files, key) = (key, with_includes(key, &texts, &options));
         // Drivers have caches of their own, and NVIDIA's does not notice a changed header.
         let version = key.map_or_else(|| format!("{:?}", SystemTime::now()), |key| key.hex());
         let text = [&text[..], b"\n\n// ", version.as_bytes(), b"\n"].concat();
@@ -67,7 +69,7 @@ impl Unit {
             .iter()
             .map(|header| (header.name.into(), plain(header.text).into()))
             .collect();
-        Ok(Self { text, options, headers, key })
+        Ok(Self { text, options, headers, key, reads_files: key != Some(without_files) })
     }
 
     fn compile(&self, context: &Arc<Context>) -> Result<Executable> {
@@ -179,7 +181,8 @@ impl Module {
     }
 
     fn object(context: &Arc<Context>, unit: Unit) -> Result<Built<Box<dyn hal::Module>>> {
-        let (log_key, compiled) = (unit.key.map(|key| key.and(&[b"log"])), OnceLock::new());
+        let (log_key, compiled) =
+            (unit.key.filter(|_| !unit.reads_files).map(|key| key.and(&[b"log"])), OnceLock::new());
         let log = match log_key.and_then(|key| context.cache.get(key)) {
             Some(log) => String::from_utf8_lossy(&log).into(),
             None => {

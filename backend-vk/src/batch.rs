@@ -134,10 +134,16 @@ impl Batch {
     fn bind(&mut self, kernel: &Kernel, bindings: &[Range]) -> Result<()> {
         let (context, recording, compute) =
             (&*self.context, &mut self.recording, vk::PipelineBindPoint::COMPUTE);
-        let describe = |range: &Range| vk::DescriptorBufferInfo {
-            buffer: downcast::<Buffer>(range.buffer).raw,
-            offset: range.offset,
-            range: range.size,
+        let describe = |range: &Range| match range.size {
+            0 if context.physical.features.has_null_descriptors() => {
+                vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)
+            }
+            // No range can be empty, and one byte is less than nearly any element.
+            size => vk::DescriptorBufferInfo {
+                buffer: downcast::<Buffer>(range.buffer).raw,
+                offset: range.offset,
+                range: size.max(1),
+            },
         };
         let mut changed = recording.pipeline != kernel.pipeline;
         if changed {

@@ -104,13 +104,17 @@ impl Features {
             keep!(*v13, PhysicalDeviceVulkan13Features: shader_integer_dot_product, maintenance4,
                 shader_zero_initialize_workgroup_memory);
         }
-        keep!(features.robustness2, PhysicalDeviceRobustness2FeaturesEXT: robust_buffer_access2);
+        keep!(features.robustness2, PhysicalDeviceRobustness2FeaturesEXT: robust_buffer_access2, null_descriptor);
         features
     }
 
     /// Whether accesses are bounded by the descriptor's range, and not only by its buffer.
     pub fn confines_to_range(&self) -> bool {
         self.robustness2.robust_buffer_access2 != 0
+    }
+
+    pub fn has_null_descriptors(&self) -> bool {
+        self.robustness2.null_descriptor != 0
     }
 
     pub fn can_skip_bounds_checks(&self) -> bool {

@@ -5,6 +5,7 @@ mod kernels;
 mod launches;
 mod peer;
 mod peers;
+mod rects;
 mod report;
 mod row;
 mod transfers;
@@ -74,6 +75,7 @@ fn main() -> Result<()> {
     let (report, scale) = (Report::start(columns), Scale { smoke: options.smoke });
     let rows = transfers::rows(scale)
         .into_iter()
+        .chain(rects::rows(scale))
         .chain(launches::rows(scale))
         .chain(algorithms::rows(scale));
     for row in rows.filter(|row| {

@@ -11,6 +11,21 @@ pub struct Buffer(pub usize);
 #[derive(Clone, Copy)]
 pub struct Prepared(pub usize);
 
+/// Rows from the start of memory, with the same pitch on both sides.
+#[derive(Clone, Copy)]
+pub struct Rect {
+    pub width: usize,
+    pub rows: usize,
+    pub pitch: usize,
+}
+
+/// The two sides of a rect's transfer: where it goes, and where it comes from.
+pub enum Sides<'a> {
+    Write(Buffer, &'a [u8]),
+    Read(&'a mut [u8], Buffer),
+    Copy(Buffer, Buffer),
+}
+
 #[derive(Debug, thiserror::Error)]
 #[error("the peer has no such operation")]
 pub struct Unsupported;
@@ -44,6 +59,11 @@ pub trait Peer {
         size: usize,
     ) -> Result<()>;
     fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()>;
+
+    /// Complete by the next `finish`.
+    fn transfer_rect(&mut self, _sides: Sides, _rect: Rect) -> Result<()> {
+        Err(Unsupported.into())
+    }
 
     /// Builds the kernel once, and prepares a launch of it for each list of buffers.
     fn prepare(

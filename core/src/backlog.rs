@@ -20,7 +20,7 @@ const MAX_CAPTURED_BYTES: usize = 4 << 10;
 
 /// What passing a marker does to a failed queue.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Recovery {
+enum Recovery {
     StayFailed,
     Recover,
 }
@@ -55,9 +55,15 @@ pub(crate) struct Backlog {
 }
 
 impl Turn {
+    #[inline]
+    fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
+        // SAFETY: only a queue's validation makes the commands that reach its backlog.
+        unsafe { self.stream.issue(command, patience) }
+    }
+
     fn issue_blocking(&mut self, command: &Command) -> Result<()> {
         // The turn must come back even from a panic, or every later call would wait for ever.
-        catch_unwind(AssertUnwindSafe(|| self.stream.issue(command, Patience::MayBlock).map(drop)))
+        catch_unwind(AssertUnwindSafe(|| self.issue(command, Patience::MayBlock).map(drop)))
             .unwrap_or_else(|_| Err(error!(Internal, "gpuproxy panicked while running a command")))
     }
 
@@ -117,12 +123,30 @@ impl Backlog {
         command: &Command,
         patience: Patience,
     ) -> Result<()> {
+        self.admit(&mut self.state.lock(), device, command, patience)
+    }
+
+    /// Returns when the command, and all before it, is complete or has failed.
+    pub fn submit_and_wait(self: &Arc<Self>, device: &Device, command: &Command) -> Result<()> {
         let mut state = self.state.lock();
+        let admitted = self.admit(&mut state, device, command, Patience::MayBlock);
+        // Under the same lock, or another thread's finish could come between and take the command's failure.
+        admitted.and(self.finish_locked(state, Recovery::StayFailed))
+    }
+
+    #[inline]
+    fn admit(
+        self: &Arc<Self>,
+        state: &mut MutexGuard<State>,
+        device: &Device,
+        command: &Command,
+        patience: Patience,
+    ) -> Result<()> {
         while state.turn.is_none()
             && (state.held.len() >= MAX_MOVING_BACKLOG
                 || command.payload_size() > MAX_CAPTURED_BYTES)
         {
-            self.moved.wait(&mut state);
+            self.moved.wait(state);
         }
         if !state.suspended
             && let Some(turn) = state.clear_turn()
@@ -130,7 +154,7 @@ impl Backlog {
             if let Some(failure) = &turn.failure {
                 return Err(failure.clone());
             }
-            if turn.stream.issue(command, Patience::Immediate)? == Issue::Issued {
+            if turn.issue(command, Patience::Immediate)? == Issue::Issued {
                 return Ok(());
             }
             // Other threads' markers are held while this one has the turn, and holding them must not fail.
@@ -138,12 +162,12 @@ impl Backlog {
             if patience == Patience::MayBlock
                 && let Some(mut turn) = state.turn.take()
             {
-                let result = MutexGuard::unlocked(&mut state, || turn.issue_blocking(command));
-                self.hand_back(&mut state, turn);
+                let result = MutexGuard::unlocked(state, || turn.issue_blocking(command));
+                self.hand_back(state, turn);
                 return result;
             }
         }
-        self.hold(device, &mut state, Held::Command(command.to_owned()?.into()))
+        self.hold(device, state, Held::Command(command.to_owned()?.into()))
     }
 
     pub fn wait_for(self: &Arc<Self>, device: &Device, event: &Arc<Completion>) -> Result<()> {
@@ -155,23 +179,39 @@ impl Backlog {
     }
 
     /// An event for all that is queued so far.
-    pub fn mark(self: &Arc<Self>, recovery: Recovery) -> Arc<Completion> {
-        let (mut state, event) = (self.state.lock(), Completion::open());
+    pub fn mark(self: &Arc<Self>) -> Arc<Completion> {
+        self.mark_locked(&mut self.state.lock(), Recovery::StayFailed)
+    }
+
+    fn mark_locked(self: &Arc<Self>, state: &mut State, recovery: Recovery) -> Arc<Completion> {
+        let event = Completion::open();
         match state.clear_turn() {
             Some(turn) => _ = event.resolve(turn.mark(recovery)),
             None => {
                 state.held.push_back(Held::Marker(event.clone(), recovery));
-                self.start_runner(&mut state);
+                self.start_runner(state);
             }
         }
         event
     }
 
-    /// Waits for all that is queued so far.
-    pub fn finish(self: &Arc<Self>, recovery: Recovery) -> Result<()> {
-        let resolved = self.state.lock().clear_turn().map(|turn| turn.mark(recovery));
+    /// Waits for all that is queued so far, and takes the queue's failure.
+    pub fn finish(self: &Arc<Self>) -> Result<()> {
+        self.finish_locked(self.state.lock(), Recovery::Recover)
+    }
+
+    fn finish_locked(
+        self: &Arc<Self>,
+        mut state: MutexGuard<State>,
+        recovery: Recovery,
+    ) -> Result<()> {
+        let resolved = state
+            .clear_turn()
+            .map(|turn| turn.mark(recovery))
+            .ok_or_else(|| self.mark_locked(&mut state, recovery));
+        drop(state);
         resolved
-            .map_or_else(|| self.mark(recovery).wait(None), |resolution| resolution.wait(None))
+            .map_or_else(|event| event.wait(None), |resolution| resolution.wait(None))
             .unwrap_or(Ok(()))
     }
 

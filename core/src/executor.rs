@@ -93,7 +93,9 @@ pub enum Issue {
 /// Runs commands as if in order. Commands of different streams that conflict on a buffer take effect
 /// in the order of their issue.
 pub trait Stream: Send {
-    fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue>;
+    /// # Safety
+    /// The command was validated for this stream's device, and its kernel stays inside its buffers.
+    unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue>;
 
     /// Reached when all that was issued, and all that the stream follows, is complete.
     fn marks(&self) -> Marks;

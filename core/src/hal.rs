@@ -120,7 +120,7 @@ pub trait Module: Any + Send + Sync {
     fn link(&self, others: &[&dyn Module], options: &str) -> Result<Built<Box<dyn Module>>>;
 }
 
-/// Not empty, and inside its buffer.
+/// Inside its buffer. Only a binding can be empty, and it then has room to be rounded up.
 #[derive(Clone, Copy)]
 pub struct Range<'a> {
     pub buffer: &'a dyn Buffer,

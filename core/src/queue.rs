@@ -1,6 +1,6 @@
 //! Validates commands, and gives them to a queue's backlog.
 
-use crate::backlog::{Backlog, Recovery};
+use crate::backlog::Backlog;
 use crate::command::{Command, Launch, Loan, Payload};
 use crate::executor::Patience;
 use crate::{Arg, Buffer, Device, Event, Kernel, Result, ensure, fork};
@@ -107,11 +107,17 @@ impl Queue {
         size: u64,
     ) -> Result<()> {
         let src = buffer.region(self.device(), offset, size)?;
-        fork::check()?;
-        // SAFETY: the wait below outlasts the command, even one that failed part of the way.
-        let dst = unsafe { Loan::new(dst) };
-        let submitted = self.submit(&Command::Read { src, dst }, size == 0, Patience::MayBlock);
-        submitted.and(self.wait_for_all(Recovery::StayFailed))
+        // SAFETY: the call outlasts the command, even one that failed part of the way.
+        self.submit_and_wait(&Command::Read { src, dst: unsafe { Loan::new(dst) } }, size == 0)
+    }
+
+    pub(crate) fn submit_and_wait(&self, command: &Command, is_empty: bool) -> Result<()> {
+        self.device().executor()?;
+        if is_empty {
+            self.record()?.wait(None)
+        } else {
+            self.0.backlog.submit_and_wait(self.device(), command)
+        }
     }
 
     /// Writes the bytes as they are when the command's turn comes. [`Self::scope`] is the safe form.
@@ -181,18 +187,14 @@ impl Queue {
 
     /// Waits for all that is queued. A failure is reported once, and the queue then runs commands again.
     pub fn finish(&self) -> Result<()> {
-        self.wait_for_all(Recovery::Recover)
-    }
-
-    pub(crate) fn wait_for_all(&self, recovery: Recovery) -> Result<()> {
         fork::check()?;
-        self.0.backlog.finish(recovery)
+        self.0.backlog.finish()
     }
 
     /// An event that is complete when all that is queued so far is.
     pub fn record(&self) -> Result<Event> {
         self.device().executor()?;
-        Ok(Event::watching(self.0.backlog.mark(Recovery::StayFailed)))
+        Ok(Event::watching(self.0.backlog.mark()))
     }
 
     /// Holds later commands until `event`, of any queue or device, is complete. The caller does not wait.

@@ -1,6 +1,5 @@
 //! Validates rect commands. One with no gaps on either side becomes the plain command.
 
-use crate::backlog::Recovery;
 use crate::command::{Command, Loan, Payload, Rect};
 use crate::executor::Patience;
 use crate::rect::{Extent, Layout, Pitches};
@@ -95,10 +94,9 @@ impl Queue {
         host: &Layout,
         extent: Extent,
     ) -> Result<()> {
-        // SAFETY: the wait below outlasts the command, even one that failed part of the way.
+        // SAFETY: the call outlasts the command, even one that failed part of the way.
         let command = unsafe { self.read_command(buffer, layout, dst, host, extent) }?;
-        self.submit(&command, extent.contains(&0), Patience::MayBlock)
-            .and(self.wait_for_all(Recovery::StayFailed))
+        self.submit_and_wait(&command, extent.contains(&0))
     }
 
     /// # Safety

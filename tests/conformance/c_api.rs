@@ -313,3 +313,15 @@ fn rects_go_through_every_call() {
     }
     assert_eq!((&first, &second), (b"abefbexycdghdgxy", b"be.dg."));
 }
+
+#[test]
+fn releasing_a_suspended_queue_frees_a_thread_that_waits_on_it() {
+    let (_device, queue, buffer) = open();
+    ok(gp_queue_suspend(queue.0));
+    ok(gp_copy(queue.0, buffer.0, 0, buffer.0, 4, 4));
+    let handle = queue.0 as usize;
+    let waiter = std::thread::spawn(move || gp_queue_finish(handle as _));
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    drop(queue);
+    assert!(matches!(waiter.join().unwrap(), GP_OK | GP_ERROR_RELEASED_HANDLE));
+}

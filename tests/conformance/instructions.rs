@@ -15,7 +15,7 @@ fn integers_of_every_width_wrap_and_keep_their_signs() {
 fn floats_matrices_and_the_standard_functions_are_right() {
     ["floats", "floats.optimized"]
         .into_iter()
-        .for_each(|name| assert_eq!(Rig::open().run_checks(name, 1), 103));
+        .for_each(|name| assert_eq!(Rig::open().run_checks(name, 1), 104));
 }
 
 #[test]

@@ -67,6 +67,8 @@ fn a_kernel_sees_the_length_of_its_range() {
             rig.queue.launch(&kernel, [1; 3], &[items, Arg::buffer(1, &count)]).unwrap();
             assert_eq!(rig.read::<u32>(&count), [length]);
         }
+        rig.run(&rig.kernel("length.bytes"), 1, &[&empty, &count]);
+        assert_eq!(rig.read::<u32>(&count), [0]);
     });
 }
 

@@ -227,3 +227,23 @@ fn very_large_buffers_work_at_any_offset_or_are_refused() {
         }
     }
 }
+
+#[test]
+fn a_new_host_pointer_never_meets_the_librarys_own_clearing() {
+    each_rig(|rig| {
+        let (slow, state, buffer) =
+            (rig.kernel("slow"), rig.zeros(256), rig.placed(MIB, Placement::Host));
+        for target in [&state; 30].into_iter().chain([&buffer]) {
+            rig.queue
+                .launch(&slow, [1; 3], &[Arg::range(0, target, 0, 256), Arg::push(&20_000_u32)])
+                .unwrap();
+        }
+        // SAFETY: the byte is in the buffer, and no command of this test touches it.
+        unsafe {
+            let byte = buffer.host_address().unwrap().add(MIB / 2);
+            assert_eq!(byte.replace(7), 0);
+            rig.queue.finish().unwrap();
+            assert_eq!(byte.read(), 7);
+        }
+    });
+}

@@ -59,6 +59,8 @@ void packing() {
 void precision_() {
     float nan = uintBitsToFloat(U(0x7fc00000)), infinity = uintBitsToFloat(U(0x7f800000));
     TRUE(isnan(nan) && !isnan(infinity) && isinf(-infinity));
+    const float LIMITS[2] = {-1.0 / 0.0, 0.0 / 0.0};
+    TRUE(LIMITS[U(0)] == -infinity && isnan(LIMITS[U(1)]));
     // Fused, these would keep the 2^-24 that the product's rounding drops.
     float a = F(1.000244140625), b = F(1.00048828125);
     precise float unfused = a * a - b;

@@ -190,7 +190,7 @@ impl Drop for Buffer {
 
 fn unwrapped(range: Range) -> Range {
     let buffer: &Buffer = downcast(range.buffer);
-    assert!(range.size > 0 && range.offset + range.size <= buffer.size);
+    assert!(range.offset + range.size.max(1) <= buffer.size);
     Range { buffer: &*buffer.inner, ..range }
 }
 
@@ -244,7 +244,7 @@ impl hal::Batch for Batch {
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
         let apart = !std::ptr::addr_eq(dst.buffer, src.buffer)
             || dst.offset.abs_diff(src.offset) >= dst.size;
-        assert!(dst.size == src.size && apart);
+        assert!(dst.size == src.size && dst.size > 0 && apart);
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }

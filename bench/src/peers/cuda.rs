@@ -1,7 +1,7 @@
 //! CUDA's driver API, with asynchronous calls on one non-blocking stream.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, Unsupported, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
 use anyhow::{Result, ensure};
 use cudarc::driver::result as cu;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUstream};
@@ -116,6 +116,39 @@ impl Peer for Cuda {
     fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()> {
         let &[byte] = pattern else { return Err(Unsupported.into()) };
         Ok(unsafe { cu::memset_d8_async(address(buffer, 0), byte, size, self.stream) }?)
+    }
+
+    fn transfer_rect(&mut self, sides: Sides, rect: Rect) -> Result<()> {
+        use sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
+        let ((dst_kind, dst), (src_kind, src)) = match sides {
+            Sides::Write(dst, src) => ((DEVICE, dst.0), (HOST, src.as_ptr() as usize)),
+            Sides::Read(dst, src) => ((HOST, dst.as_mut_ptr() as usize), (DEVICE, src.0)),
+            Sides::Copy(dst, src) => ((DEVICE, dst.0), (DEVICE, src.0)),
+        };
+        let copy = sys::CUDA_MEMCPY2D {
+            srcXInBytes: 0,
+            srcY: 0,
+            srcMemoryType: src_kind,
+            srcHost: src as _,
+            srcDevice: src as _,
+            srcArray: std::ptr::null_mut(),
+            srcPitch: rect.pitch,
+            dstXInBytes: 0,
+            dstY: 0,
+            dstMemoryType: dst_kind,
+            dstHost: dst as _,
+            dstDevice: dst as _,
+            dstArray: std::ptr::null_mut(),
+            dstPitch: rect.pitch,
+            WidthInBytes: rect.width,
+            Height: rect.rows,
+        };
+        // The asynchronous call may refuse a pitch that CUDA did not choose.
+        Ok(unsafe {
+            sys::cuMemcpy2DAsync_v2(&copy, self.stream).result().or_else(|_| {
+                sys::cuMemcpy2DUnaligned_v2(&copy).result().and_then(|()| cu::ctx::synchronize())
+            })
+        }?)
     }
 
     fn prepare(

@@ -1,7 +1,7 @@
 //! gpuproxy, through its C ABI, with default settings.
 
 use crate::kernels::{KernelSource, Portable};
-use crate::peer::{Buffer, Peer, Prepared, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, enlist};
 use anyhow::{Result, ensure};
 use gpuproxy::c::*;
 use std::ffi::{CStr, CString};
@@ -138,6 +138,41 @@ impl Peer for Gpuproxy {
                 pattern.as_ptr().cast(),
                 pattern.len(),
             )
+        })
+    }
+
+    fn transfer_rect(&mut self, sides: Sides, rect: Rect) -> Result<()> {
+        let (layout, extent) = (
+            &gp_layout { row_pitch: rect.pitch as u64, ..Default::default() },
+            [rect.width as u64, rect.rows as u64, 1],
+        );
+        check(unsafe {
+            match sides {
+                Sides::Write(dst, src) => gp_write_rect(
+                    self.queue,
+                    dst.0 as _,
+                    layout,
+                    src.as_ptr().cast(),
+                    layout,
+                    extent.as_ptr(),
+                ),
+                Sides::Read(dst, src) => gp_read_rect(
+                    self.queue,
+                    src.0 as _,
+                    layout,
+                    dst.as_mut_ptr().cast(),
+                    layout,
+                    extent.as_ptr(),
+                ),
+                Sides::Copy(dst, src) => gp_copy_rect(
+                    self.queue,
+                    dst.0 as _,
+                    layout,
+                    src.0 as _,
+                    layout,
+                    extent.as_ptr(),
+                ),
+            }
         })
     }
 

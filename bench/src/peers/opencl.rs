@@ -1,7 +1,7 @@
 //! Plain OpenCL, on one in-order queue. No command asks for an event, which would slow it.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, enlist};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -135,6 +135,40 @@ impl Peer for OpenCl {
             0,
             size
         ))
+    }
+
+    fn transfer_rect(&mut self, sides: Sides, Rect { width, rows, pitch }: Rect) -> Result<()> {
+        let (origin, region) = ([0; 3], [width, rows, 1]);
+        let (origin, region) = (origin.as_ptr(), region.as_ptr());
+        match sides {
+            Sides::Write(dst, src) => enqueue!(self.clEnqueueWriteBufferRect(
+                dst.0 as _,
+                0,
+                origin,
+                origin,
+                region,
+                pitch,
+                0,
+                pitch,
+                0,
+                src.as_ptr().cast()
+            )),
+            Sides::Read(dst, src) => enqueue!(self.clEnqueueReadBufferRect(
+                src.0 as _,
+                1,
+                origin,
+                origin,
+                region,
+                pitch,
+                0,
+                pitch,
+                0,
+                dst.as_mut_ptr().cast()
+            )),
+            Sides::Copy(dst, src) => enqueue!(self.clEnqueueCopyBufferRect(
+                src.0 as _, dst.0 as _, origin, origin, region, pitch, 0, pitch, 0
+            )),
+        }
     }
 
     fn prepare(

@@ -146,5 +146,11 @@ pub extern "C" fn gp_retain(handle: *mut c_void) {
 /// queued work keeps what it needs. For a handle that is no longer live, it only sets gp_last_error.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_release(handle: *mut c_void) {
-    with_any(handle, |object| object.release());
+    with_any(handle, |object| {
+        object.release();
+        // Now, and not when it is dropped: a call that waits on the queue keeps it from that.
+        if let (true, Object::Queue(queue)) = (object.is_released(), &**object) {
+            _ = queue.resume();
+        }
+    });
 }

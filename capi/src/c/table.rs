@@ -95,6 +95,10 @@ impl<T> Pinned<'_, T> {
         self.count(|state| state - REFERENCE);
     }
 
+    pub fn is_released(&self) -> bool {
+        self.slot.state.load(Acquire) & REFERENCES == 0
+    }
+
     #[cold]
     fn vacate(&self) {
         // SAFETY: this was the last pin and there is no reference, so nothing else can reach the slot.

@@ -1,6 +1,7 @@
 //! Users' kernels, built for the device in each form that their launches need.
 
 use super::Hardware;
+use super::storage::EngineBuffer;
 use crate::command::Launch;
 use crate::{Result, error, hal};
 use gpuproxy_spirv::Program;
@@ -8,7 +9,7 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::collections::VecDeque;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 /// Enough for a program that makes its few kernels anew for each use.
 const RECENT_KERNELS: usize = 16;
@@ -41,16 +42,30 @@ struct Portable {
     variants: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
 }
 
-#[derive(Clone)]
 pub(super) struct EngineKernel {
     /// Absent where the length of an array of bindings is left to the launch.
     pub plain: Option<Arc<Pipeline>>,
     portable: Option<Arc<Portable>>,
+    /// What its empty arguments are bound to, once it has had one.
+    pub nowhere: OnceLock<EngineBuffer>,
 }
 
 impl EngineKernel {
     pub fn native(raw: Box<dyn hal::Kernel>) -> Self {
-        Self { plain: Some(Arc::new(Pipeline { raw, binding_count: 0 })), portable: None }
+        Self {
+            plain: Some(Arc::new(Pipeline { raw, binding_count: 0 })),
+            portable: None,
+            nowhere: OnceLock::new(),
+        }
+    }
+
+    /// Without the buffer, which would keep the engine alive.
+    fn shared(&self) -> Self {
+        Self {
+            plain: self.plain.clone(),
+            portable: self.portable.clone(),
+            nowhere: OnceLock::new(),
+        }
     }
 
     pub fn variant(
@@ -115,6 +130,7 @@ impl RecentKernels {
                 let plain =
                     is_fixed.then(|| Pipeline::build(hardware, &program, confined)).transpose()?;
                 EngineKernel {
+                    nowhere: OnceLock::new(),
                     plain,
                     portable: Some(Arc::new(Portable {
                         program,
@@ -125,7 +141,7 @@ impl RecentKernels {
             }
         };
         let mut recent = self.0.lock();
-        recent.push_front(kernel.clone());
+        recent.push_front(kernel.shared());
         recent.truncate(RECENT_KERNELS);
         Ok(kernel)
     }

@@ -171,8 +171,9 @@ impl Lane {
                     break true;
                 }
                 None => {
+                    let oldest = self.newest() + 1 - MAX_BATCHES;
                     drop(open);
-                    self.wait(self.completed() + 1, None)?;
+                    self.wait(oldest, None)?;
                 }
             }
             open = self.open.0.lock();

@@ -3,9 +3,10 @@
 use super::batch::SCRATCH_BYTES;
 use super::heap::GRANULE;
 use super::kernel::{EngineKernel, Pipeline};
-use super::storage::{Access, EngineBuffer};
+use super::storage::{Access, EngineBuffer, Span};
 use super::stream::EngineStream;
 use crate::command::{Bound, Launch};
+use crate::hal::MemoryKind;
 use crate::{Result, ensure, hal};
 use gpuproxy_spirv::GridWindow;
 use smallvec::SmallVec;
@@ -20,9 +21,6 @@ fn grid_parts(total: [u32; 3], limit: [u32; 3]) -> impl Iterator<Item = ([u32; 3
         .map(move |first| (first, [0, 1, 2].map(|axis| limit[axis].min(total[axis] - first[axis]))))
 }
 
-/// What stands in for an empty range, which no driver takes: less than any element.
-const NOTHING: &[u8] = &[0];
-
 /// A launch's arguments as a dispatch takes them.
 #[derive(Default)]
 struct Arguments<'a> {
@@ -33,10 +31,7 @@ struct Arguments<'a> {
 
 impl<'a> Arguments<'a> {
     fn push_inline(&mut self, bytes: &'a [u8]) {
-        self.inline.push((
-            self.accesses.len() + self.inline.len(),
-            if bytes.is_empty() { NOTHING } else { bytes },
-        ));
+        self.inline.push((self.accesses.len() + self.inline.len(), bytes));
     }
 }
 
@@ -91,11 +86,25 @@ impl EngineStream {
                     self.clear_blank(span)?;
                     arguments.accesses.push(Access { span, writes: bindings[*index].writes });
                 }
-                Bound::Region(_) => arguments.push_inline(&[]),
-                Bound::Bytes(bytes) => arguments.push_inline(bytes),
+                Bound::Bytes(bytes) if !bytes.is_empty() => arguments.push_inline(bytes),
+                _ => arguments
+                    .accesses
+                    .push(self.nowhere(hal::downcast(&**launch.kernel.resource()))?.read()),
             }
         }
         Ok(())
+    }
+
+    /// An empty range, in memory of its own: a device may let a stray access land anywhere in the allocation.
+    #[cold]
+    fn nowhere<'a>(&mut self, kernel: &'a EngineKernel) -> Result<Span<'a>> {
+        if kernel.nowhere.get().is_none() {
+            let buffer = self.engine.new_buffer(GRANULE, MemoryKind::Device)?;
+            buffer.mark_blank(GRANULE);
+            self.clear_blank(buffer.leading_span(0, GRANULE))?;
+            _ = kernel.nowhere.set(buffer);
+        }
+        Ok(kernel.nowhere.get().expect("just made").leading_span(0, 0))
     }
 
     #[inline]

@@ -113,7 +113,7 @@ impl EngineStream {
 }
 
 impl Stream for EngineStream {
-    fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
+    unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
         self.writes_in_a_row =
             if let Command::Write { .. } = command { self.writes_in_a_row + 1 } else { 0 };
         match command {

@@ -197,6 +197,7 @@ impl Translator<'_> {
     fn convert_to_half(&mut self, instruction: &Instruction) -> Result<()> {
         let mode = self.module.decoration(instruction.result, Decoration::FPRoundingMode);
         let convert = match self.scalar_of(instruction.operand(0))?.bits {
+            64 if mode == Some(FPRoundingMode::RTZ as u32) => "gp_double_to_half_towards_zero",
             _ if mode == Some(FPRoundingMode::RTZ as u32) => "gp_to_half_towards_zero",
             64 => "gp_double_to_half",
             _ => "gp_to_half",

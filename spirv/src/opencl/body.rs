@@ -51,9 +51,8 @@ impl Translator<'_> {
 
     /// Declares the variable for `id`, and returns its name.
     pub(super) fn declare(&mut self, id: Id, ty: Id) -> Result<String> {
-        let (name, size) = (self.identifier('v', id), self.layouts.get(ty)?.size);
-        let ty = self.c_type(ty)?;
-        self.body.locals.push(Local { name: name.clone(), ty, size });
+        let (name, c_type, size) = (self.identifier('v', id), self.c_type(ty)?, self.c_size(ty));
+        self.body.locals.push(Local { name: name.clone(), ty: c_type, size });
         Ok(name)
     }
 

@@ -127,11 +127,16 @@ impl Translator<'_> {
         comes_back: bool,
         inside: Meetings,
     ) -> Result<Option<String>> {
-        let needed = self.target == Target::Nvidia
-            && walk.innermost().meetings.subgroup
-            && comes_back
-            && !inside.workgroup;
+        let needed = self.rejoins(walk) && comes_back && !inside.workgroup;
         needed.then(|| self.temporary("gp_lanes", "gp_active(&c->subgroup)")).transpose()
+    }
+
+    /// Whether lanes must meet again here: beside a subgroup operation, or in a construct with a barrier, which
+    /// cannot gather them at its own end.
+    fn rejoins(&self, walk: &Walk) -> bool {
+        let uses_subgroups =
+            self.survey.functions.last().is_some_and(|&entry| self.survey.meetings(entry).subgroup);
+        self.target == Target::Nvidia && uses_subgroups && walk.innermost().meetings.any()
     }
 
     fn open_construct(&mut self, walk: &mut Walk, start: usize) -> Result<()> {
@@ -150,7 +155,7 @@ impl Translator<'_> {
         }
         let meetings =
             walk.meetings[start..end].iter().copied().fold(Meetings::default(), Meetings::with);
-        let comes_back = walk.innermost().meetings.subgroup && walk.has_one_exit(start, end);
+        let comes_back = self.rejoins(walk) && walk.has_one_exit(start, end);
         let entered = self.mark_lanes(walk, comes_back, meetings)?;
         if is_loop {
             self.body.stretch += usize::from(meetings.any());

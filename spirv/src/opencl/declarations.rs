@@ -17,6 +17,8 @@ pub(super) struct Declarations {
     /// By their text, so that types that differ only in layout are one C type, and helpers are written once.
     names: FxHashMap<String, String>,
     constants: FxHashMap<Id, String>,
+    /// With the padding that C gives them, and their alignments.
+    sizes: FxHashMap<Id, (u64, u64)>,
 }
 
 /// A scalar type, or that of a vector's lanes.
@@ -96,7 +98,20 @@ impl Scalar {
             }
             (true, 32) if value.is_finite() => format!("({:?}f)", value as f32),
             (true, 64) if value.is_finite() => format!("({value:?})"),
-            (true, 32 | 64) => self.with_raw(&format!("{bits:#x}ul")),
+            // A cast of bits would do, but not in a constant's initializer.
+            (true, 32 | 64) => {
+                let (suffix, quiet) = if self.bits == 32 { ("f", 1 << 22) } else { ("", 1 << 51) };
+                let sign = if bits >> (self.bits - 1) == 0 { "" } else { "-" };
+                match (value.is_nan(), bits & quiet != 0, bits & (quiet - 1)) {
+                    (false, ..) => format!("({sign}__builtin_inf{suffix}())"),
+                    (true, true, payload) => {
+                        format!("({sign}__builtin_nan{suffix}(\"{payload}\"))")
+                    }
+                    (true, false, payload) => {
+                        format!("({sign}__builtin_nans{suffix}(\"{payload}\"))")
+                    }
+                }
+            }
             (_, 64) => format!("{bits}ul"),
             (_, 8 | 16) => format!("({}){bits}", self.name()),
             _ => format!("{bits}u"),
@@ -170,8 +185,36 @@ impl Translator<'_> {
                 )));
             }
         };
+        self.declarations.sizes.insert(ty, self.padded_size(ty)?);
         self.declarations.types.insert(ty, name.clone());
         Ok(name)
+    }
+
+    /// Of a type that has been declared.
+    pub(super) fn c_size(&self, ty: Id) -> u64 {
+        self.declarations.sizes.get(&ty).map_or(0, |&(size, _)| size)
+    }
+
+    fn padded_size(&self, ty: Id) -> Result<(u64, u64)> {
+        let of = |ty| self.declarations.sizes.get(&ty).copied().unwrap_or((1, 1));
+        let repeated =
+            |element, count: u32| (of(element).0.saturating_mul(count.into()), of(element).1);
+        let padded = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
+        Ok(match self.module.ty(ty)? {
+            Type::Matrix { column, count } => repeated(column, count),
+            Type::Array { element, length: Some(length) } => {
+                repeated(element, self.constants.array_length(length)?)
+            }
+            Type::Struct { members } => {
+                let append = |(size, most): (u64, u64), (member, align)| {
+                    (padded(size, align).saturating_add(member), most.max(align))
+                };
+                let (size, align) = members.iter().map(|&member| of(member)).fold((0, 1), append);
+                (padded(size, align), align)
+            }
+            Type::Pointer { .. } => (16, 8),
+            _ => self.layouts.get(ty).map(|extent| (extent.align, extent.align.max(1)))?,
+        })
     }
 
     /// In a struct, so that it can be assigned and passed.

@@ -12,8 +12,8 @@ use crate::{Error, Result};
 use rspirv::spirv::{BuiltIn, Decoration, StorageClass};
 use std::fmt::Write;
 
-/// For all of a workgroup's invocations, where they take turns: half of a thread's usual stack.
-const MAX_TURN_STATE: u64 = 4 << 20;
+/// For one work-item's variables: half of a thread's usual stack, which is where a CPU driver keeps them.
+const MAX_STACK: u64 = 4 << 20;
 /// More than any driver takes as parameters.
 const MAX_BUFFERS: usize = 2048;
 
@@ -89,6 +89,8 @@ impl Translator<'_> {
             .map(|&function| self.function(function))
             .collect::<Result<Vec<_>>>()?;
 
+        self.check_stack(entry, globals.private_size)?;
+
         let [width, height, depth] = self.interface.workgroup_size;
         let local_size @ [x, y, z] = if self.takes_turns { [1; 3] } else { [width, height, depth] };
         let lanes = if self.takes_turns { TURN_TAKING_LANES } else { self.target.subgroup_size() };
@@ -112,12 +114,33 @@ impl Translator<'_> {
             functions = functions.join("\n"),
             shared = globals.shared,
             body = if self.takes_turns {
-                self.run_in_turns(entry, &globals)?
+                self.run_in_turns(entry, &globals)
             } else {
                 self.run_at_once(entry, &globals)
             },
         );
         Ok(Translation { source, local_size })
+    }
+
+    fn check_stack(&self, entry: Id, private_size: u64) -> Result<()> {
+        const CONTEXT: u64 = 128;
+        let each = self
+            .frames
+            .get(&entry)
+            .map_or(0, |frame| frame.size)
+            .saturating_add(private_size)
+            .saturating_add(CONTEXT);
+        let invocations = if self.takes_turns { self.interface.workgroup_size } else { [1; 3] };
+        match invocations
+            .iter()
+            .fold(each, |total, &size| total.saturating_mul(size.into()))
+            .saturating_add(self.stack_size)
+        {
+            ..=MAX_STACK => Ok(()),
+            total => Err(Error::TooLarge(format!(
+                "the kernel's variables take {total} bytes; the limit is {MAX_STACK}"
+            ))),
+        }
     }
 
     fn run_at_once(&self, entry: Id, Globals { private, clearing, setup, .. }: &Globals) -> String {
@@ -132,33 +155,21 @@ impl Translator<'_> {
     fn run_in_turns(
         &self,
         entry: Id,
-        Globals { private, private_size, clearing, setup, .. }: &Globals,
-    ) -> Result<String> {
+        Globals { private, clearing, setup, .. }: &Globals,
+    ) -> String {
         let (name, frame) = (self.identifier('f', entry), self.frames.get(&entry));
-        let each =
-            frame.map_or(0, |frame| frame.size).saturating_add(*private_size).saturating_add(128);
-        let total = self
-            .interface
-            .workgroup_size
-            .iter()
-            .fold(each, |total, &size| total.saturating_mul(size.into()));
-        if total > MAX_TURN_STATE {
-            return Err(Error::TooLarge(format!(
-                "a workgroup's variables take {total} bytes; the limit on this device is {MAX_TURN_STATE}"
-            )));
-        }
         let (frame_type, argument) = if frame.is_some() {
             (format!("{name}_frame"), ", &invocation->frame")
         } else {
             ("uint".into(), "")
         };
-        Ok(format!(
+        format!(
             "#define OWN(name) invocation->name\n    struct {{\n    gp_context context;\n    {frame_type} frame;\n{private}    \
              }} invocations[GP_INVOCATIONS], *invocation;\n    gp_context *c;\n    \
              for (uint turn = 0; turn < GP_INVOCATIONS; turn++) {{\n    \
              invocation = &invocations[turn], c = &invocation->context;\n    GP_CLEAR(, invocation->frame, 0, 1);\n    \
              GP_SET_UP(GP_IDS_OF(turn));\n{setup}{clearing}    }}\n    GP_TAKE_TURNS({name}(c{argument}));\n"
-        ))
+        )
     }
 
     fn global_variable(&mut self, variable: Id, globals: &mut Globals) -> Result<()> {
@@ -183,8 +194,7 @@ impl Translator<'_> {
                 } else {
                     _ = writeln!(globals.private, "    {c_type} {name};");
                     _ = writeln!(globals.setup, "    c->{name} = &OWN({name});");
-                    globals.private_size =
-                        globals.private_size.saturating_add(self.layouts.get(ty)?.size);
+                    globals.private_size = globals.private_size.saturating_add(self.c_size(ty));
                 }
                 Pointer::Object(Object { lvalue: format!("(*c->{name})"), address: None, space })
             }
@@ -206,7 +216,7 @@ impl Translator<'_> {
                 _ = writeln!(globals.setup, "    OWN({name}) = {value};");
             }
             (StorageClass::Private, 0) if !self.module.is_aggregate(ty) => {
-                _ = writeln!(globals.setup, "    OWN({name}) = 0;")
+                _ = writeln!(globals.setup, "    GP_CLEAR(, OWN({name}), 0, 1);")
             }
             (StorageClass::Workgroup, 1..) => {
                 _ = writeln!(

@@ -48,6 +48,8 @@ impl Translator<'_> {
         if !is_void && body.lines.iter().any(|line| line.text.contains(&body.leave)) {
             _ = writeln!(text, "    {returned} nothing;\n    GP_CLEAR(, nothing, 0, 1);");
         }
+        self.stack_size =
+            locals.iter().fold(self.stack_size, |size, local| size.saturating_add(local.size));
         write_locals(&mut text, locals);
         if waits {
             _ = writeln!(

@@ -89,6 +89,7 @@ impl Program {
             declarations: Declarations::default(),
             pointers: FxHashMap::default(),
             frames: FxHashMap::default(),
+            stack_size: 0,
             body: Body::default(),
         };
         translator.kernel(self.function, confined)
@@ -111,6 +112,8 @@ struct Translator<'a> {
     pointers: FxHashMap<Id, Pointer>,
     /// For each function that gives up its turn.
     frames: FxHashMap<Id, function::Frame>,
+    /// What all functions' locals take, outside their frames.
+    stack_size: u64,
     /// Of the function being translated.
     body: Body,
 }

@@ -46,14 +46,9 @@ impl EngineStream {
             self.clear_blank(span.storage.span(0, span.storage.allocation.size))?;
             return overwrite(self);
         }
-        let mut taken = smallvec::SmallVec::<[_; 2]>::new();
-        while let Some(stretch) = blank.first_in(&span.range()) {
-            blank.remove(&stretch);
-            taken.push(stretch);
-        }
-        drop(blank);
-        // What a failed write left undone must still not show the memory's earlier contents.
-        overwrite(self)
-            .inspect_err(|_| taken.into_iter().for_each(|stretch| span.storage.mark_blank(stretch)))
+        // Held throughout, so that neither another stream nor a failure shows the memory's earlier contents.
+        overwrite(self)?;
+        blank.remove(&span.range());
+        Ok(())
     }
 }

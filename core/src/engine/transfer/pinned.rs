@@ -41,9 +41,12 @@ impl Engine {
     pub(in crate::engine) fn expose(&self, buffer: &EngineBuffer) -> Result<NonNull<u8>> {
         let whole = buffer.leading_span(0, 0);
         let address = whole.mapping().expect("host and shared memory is mapped").address;
-        if let Some(mut blank) = whole.storage.blank() {
-            // A kernel that writes part of a word also rewrites the rest of it.
+        let blank = whole.storage.blank();
+        // The engine's own clearing and initial data may be under way, which the caller has no way to wait for.
+        if buffer.pin.get().is_none() {
             self.finish(whole.storage.conflicts(false))?;
+        }
+        if let Some(mut blank) = blank {
             while let Some(stretch) = blank.first_in(&(0..u64::MAX)) {
                 // SAFETY: the stretch lies in the mapping, and no command has used it.
                 unsafe {

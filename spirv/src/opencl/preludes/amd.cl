@@ -64,7 +64,6 @@ ulong __ockl_get_local_id(uint), __ockl_get_group_id(uint), __ockl_get_num_group
 #define GP_GROUP_COUNT __ockl_get_num_groups
 
 #define GP_FENCE_WORKGROUP() __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "workgroup")
-#define GP_FENCE_DEVICE() __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent")
 #define GP_BARRIER() (GP_FENCE_WORKGROUP(), __builtin_amdgcn_s_barrier(), GP_FENCE_WORKGROUP())
 
 #define GP_ATOMIC32(name, ...) GP_ATOMIC_##name(name, __VA_ARGS__)

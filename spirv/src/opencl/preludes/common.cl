@@ -131,6 +131,10 @@ GP_INLINE ushort gp_double_to_half(double value) {
     uint towards_zero = as_uint(near) - (fabs((double)near) > fabs(value));
     return gp_to_half(as_float(towards_zero | (near < value || near > value)));
 }
+GP_INLINE ushort gp_double_to_half_towards_zero(double value) {
+    ushort bits = gp_double_to_half(value);
+    return bits - (fabs((double)gp_from_half(bits)) > fabs(value));
+}
 #endif
 
 #define GP_PI(type) GP_PI_##type
@@ -151,7 +155,10 @@ GP_INLINE ushort gp_double_to_half(double value) {
 #ifndef GP_FENCE_WORKGROUP
 #define GP_FENCE_WORKGROUP() mem_fence(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #endif
-#ifndef GP_FENCE_DEVICE
+#if !defined(GP_FENCE_DEVICE) && defined(__AMDGCN__)
+#define GP_FENCE_DEVICE() __builtin_amdgcn_fence(__ATOMIC_ACQ_REL, "agent")
+#elif !defined(GP_FENCE_DEVICE)
+// OpenCL 1.2 has nothing wider.
 #define GP_FENCE_DEVICE() mem_fence(CLK_GLOBAL_MEM_FENCE)
 #endif
 
