@@ -8,6 +8,7 @@ use cl3::program::{
 };
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::{Interface, Result, error};
+use parking_lot::{Mutex, MutexGuard};
 use std::ffi::CString;
 use std::ptr::null_mut;
 use std::sync::Arc;
@@ -97,7 +98,14 @@ impl Executable {
         Ok((executable, description))
     }
 
+    /// NVIDIA's compiler mixes up the warnings of builds that run at once.
+    fn compiler_turn(&self) -> Option<MutexGuard<'static, ()>> {
+        static TURN: Mutex<()> = Mutex::new(());
+        self.context.physical.is_nvidia.then(|| TURN.lock())
+    }
+
     pub fn built(self, options: &str) -> Result<Self> {
+        let _turn = self.compiler_turn();
         let (device, options) = (self.context.device(), c_string(options)?);
         let outcome = call!(clBuildProgram(
             self.handle.0,
@@ -111,6 +119,7 @@ impl Executable {
     }
 
     pub fn compiled(self, options: &str, headers: &[(String, Vec<u8>)]) -> Result<Self> {
+        let _turn = self.compiler_turn();
         let (device, options) = (self.context.device(), c_string(options)?);
         let texts = headers
             .iter()

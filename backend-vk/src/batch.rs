@@ -268,7 +268,9 @@ impl hal::Batch for Batch {
     }
 
     fn publish(&mut self) {
-        self.record_barrier(self.recording.used, Stages::HOST, AccessFlags::HOST_READ);
+        if !self.recording.used.is_empty() {
+            self.record_barrier(self.recording.used, Stages::HOST, AccessFlags::HOST_READ);
+        }
     }
 }
 

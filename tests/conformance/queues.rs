@@ -180,3 +180,20 @@ fn threads_can_share_a_queue_or_have_their_own() {
         assert_eq!(rig.read::<u32>(&shared), [600; 64]);
     });
 }
+
+#[test]
+fn unordered_queues_that_race_on_one_buffer_lose_no_update() {
+    let rig = Rig::disguised(Disguise::LargeBar);
+    let (mix, ones, shared) = (rig.kernel("mix"), rig.buffer(&[1_u32; 64]), rig.zeros(256));
+    let args = [Arg::buffer(0, &ones), Arg::buffer(1, &shared), Arg::push(&1_u32)];
+    let race = |queue: Queue| {
+        (0..2000).try_for_each(|_| queue.launch(&mix, [1; 3], &args)).and(queue.finish()).unwrap()
+    };
+    thread::scope(|scope| {
+        [(); 3]
+            .map(|()| rig.new_queue())
+            .into_iter()
+            .for_each(|queue| drop(scope.spawn(|| race(queue))))
+    });
+    assert_eq!(rig.read::<u32>(&shared), [6000; 64]);
+}

@@ -141,7 +141,6 @@ impl Batch {
         {
             self.recording.barrier();
         }
-        accesses.iter().for_each(|&access| self.note(access));
     }
 
     /// Keeps the storage alive, and has others order themselves after this batch.

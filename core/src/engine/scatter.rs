@@ -92,7 +92,6 @@ impl Batch {
 
     fn start_run(&mut self, hardware: &Hardware, dst: Span) {
         self.flush_scatter(hardware);
-        self.note(dst.written());
         let (hull, last_end) = (dst.range(), dst.range().end);
         self.scatter.claim(hull.start / 4..last_end.div_ceil(4));
         let scratch_start = self.scratch.take(0, blit::alignment(hardware));

@@ -62,19 +62,23 @@ impl Storage {
 
     #[inline]
     pub fn lanes(&self) -> u8 {
-        self.lanes.load(Acquire)
+        self.lanes.load(SeqCst)
     }
 
     /// Only the holder of the lane's open batch calls this.
     #[inline]
     pub fn note_use(&self, lane: usize, number: u64, writes: bool) {
-        if self.last_use[lane].load(Relaxed) == 0 {
-            self.lanes.fetch_or(1 << lane, Release);
+        let [used, written] =
+            [&self.last_use, &self.last_write].map(|numbers| numbers[lane].load(Relaxed));
+        if used == number && (written == number || !writes) {
+            return;
         }
         self.last_use[lane].store(number, Release);
         if writes {
             self.last_write[lane].store(number, Release);
         }
+        // Also a fence: either another lane's next look sees these numbers, or this lane's sees its.
+        self.lanes.fetch_or(1 << lane, SeqCst);
     }
 
     /// The blank ranges, unless there are none. While they are held, no other stream gets past them.

@@ -49,22 +49,7 @@ impl EngineStream {
     /// The quick check: it asks no device, and looks only at lanes that have used the storages.
     #[inline]
     fn depends_only_on(&self, lane: usize, accesses: &[Access]) -> bool {
-        self.followed.is_empty()
-            && accesses.iter().all(|&Access { span, writes }| {
-                let mut others = span.storage.lanes() & !(1 << lane);
-                while others != 0 {
-                    let other = others.trailing_zeros() as usize;
-                    if !self
-                        .engine
-                        .marked_lane(other)
-                        .is_complete(span.storage.conflict_on(other, writes))
-                    {
-                        return false;
-                    }
-                    others &= others - 1;
-                }
-                true
-            })
+        self.followed.is_empty() && !self.engine.conflicts_beyond(&Marks::default(), lane, accesses)
     }
 
     /// Whether nothing unfinished has to come before `access`.
@@ -88,19 +73,30 @@ impl EngineStream {
         scratch_bytes: u64,
         operation: impl FnOnce(&Hardware, &mut Batch),
     ) -> Result<()> {
-        let (engine, mut waits) = (&*self.engine, SmallVec::<[_; 2]>::new());
-        if !self.depends_only_on(lane, accesses) {
-            self.followed = engine.unreached(self.followed);
-            let mut elsewhere = engine.unreached(self.dependencies(accesses));
-            elsewhere.0[lane] = 0;
-            // Submitted before anything waits for them, so that waits can form no cycle.
-            engine.flush(elsewhere)?;
-            waits.extend(
-                elsewhere.points().map(|(lane, number)| (&**engine.marked_lane(lane), number)),
-            );
+        let (engine, mut operation) = (&*self.engine, Some(operation));
+        while operation.is_some() {
+            let (mut elsewhere, mut waits) = (Marks::default(), SmallVec::<[_; 2]>::new());
+            if !self.depends_only_on(lane, accesses) {
+                self.followed = engine.unreached(self.followed);
+                elsewhere = engine.unreached(self.dependencies(accesses));
+                elsewhere.0[lane] = 0;
+                // Submitted before anything waits for them, so that waits can form no cycle.
+                engine.flush(elsewhere)?;
+                waits.extend(
+                    elsewhere.points().map(|(lane, number)| (&**engine.marked_lane(lane), number)),
+                );
+            }
+            let number = engine.lane(lane)?.record(&waits, scratch_bytes, |hardware, batch| {
+                // Noted before looking again, so that of two streams that race, at least one sees the other.
+                accesses.iter().for_each(|&access| batch.note(access));
+                if let Some(operation) =
+                    operation.take_if(|_| !engine.conflicts_beyond(&elsewhere, lane, accesses))
+                {
+                    operation(hardware, batch);
+                }
+            })?;
+            self.marks.0[lane] = self.marks.0[lane].max(number);
         }
-        let number = engine.lane(lane)?.record(&waits, scratch_bytes, operation)?;
-        self.marks.0[lane] = self.marks.0[lane].max(number);
         Ok(())
     }
 
@@ -109,6 +105,25 @@ impl EngineStream {
         let mut marks = Marks::default();
         marks.0[lane] = self.marks.0[lane];
         marks
+    }
+}
+
+impl Engine {
+    /// Whether a lane other than `lane` has unfinished work past `marks` that conflicts with an access.
+    #[inline]
+    fn conflicts_beyond(&self, marks: &Marks, lane: usize, accesses: &[Access]) -> bool {
+        accesses.iter().any(|&Access { span, writes }| {
+            let mut others = span.storage.lanes() & !(1 << lane);
+            while others != 0 {
+                let other = others.trailing_zeros() as usize;
+                let number = span.storage.conflict_on(other, writes);
+                if number > marks.0[other] && !self.marked_lane(other).is_complete(number) {
+                    return true;
+                }
+                others &= others - 1;
+            }
+            false
+        })
     }
 }
 
