@@ -64,6 +64,55 @@
 
 #define GP_FEATURE_INTEGER_DOT_PRODUCT (1 << 12)
 
+#define GP_IMAGE_1D 1
+
+// A buffer's bytes, as texels.
+#define GP_IMAGE_1D_BUFFER 2
+
+#define GP_IMAGE_1D_ARRAY 3
+
+#define GP_IMAGE_2D 4
+
+#define GP_IMAGE_2D_ARRAY 5
+
+#define GP_IMAGE_3D 6
+
+#define GP_CHANNELS_R 1
+
+#define GP_CHANNELS_RG 2
+
+#define GP_CHANNELS_RGBA 3
+
+// With 8 bits.
+#define GP_CHANNELS_BGRA 4
+
+#define GP_CHANNELS_ALPHA 5
+
+#define GP_CHANNELS_LUMINANCE 6
+
+// 16-bit unorm or 32-bit float.
+#define GP_CHANNELS_DEPTH 7
+
+// Unorm, packed in 16 bits with blue lowest.
+#define GP_CHANNELS_RGB565 8
+
+// Unorm or unsigned, packed in 32 bits with red lowest.
+#define GP_CHANNELS_RGB10A2 9
+
+#define GP_ENCODING_UNORM 1
+
+#define GP_ENCODING_SNORM 2
+
+#define GP_ENCODING_UINT 3
+
+#define GP_ENCODING_SINT 4
+
+// With 16 or 32 bits.
+#define GP_ENCODING_FLOAT 5
+
+// For 8-bit RGBA and BGRA.
+#define GP_ENCODING_SRGB 6
+
 // Also a native kernel's global pointer.
 #define GP_BINDING_STORAGE 1
 
@@ -101,6 +150,14 @@
 #define GP_ARG_LOCAL 4
 
 #define GP_ARG_NULL 5
+
+#define GP_MAP_READ 1
+
+// For reading too.
+#define GP_MAP_WRITE 2
+
+// For writing, with undefined contents to start with.
+#define GP_MAP_DISCARD 3
 
 // SPIR-V of either flavour, or what the extension of a loaded file says.
 #define GP_FORMAT_DEFAULT 0
@@ -143,6 +200,8 @@ typedef struct gp_device gp_device;
 
 // A point in a queue, or a completion that the host gives.
 typedef struct gp_event gp_event;
+
+typedef struct gp_image gp_image;
 
 // An entry point of a module, specialized and built.
 typedef struct gp_kernel gp_kernel;
@@ -204,6 +263,56 @@ typedef struct gp_device_info {
   uint32_t native_alignment;
   uint32_t reserved;
 } gp_device_info;
+
+typedef struct gp_format {
+  // A GP_CHANNELS_*.
+  uint32_t channels;
+  // A GP_ENCODING_*.
+  uint32_t encoding;
+  // Of each channel: 8, 16 or 32, or 0 for the packed ones.
+  uint32_t bits;
+} gp_format;
+
+typedef struct gp_image_desc {
+  uint32_t struct_size;
+  // A GP_IMAGE_*.
+  uint32_t kind;
+  struct gp_format format;
+  // In texels. An array's layers are the axis after its last. A zero after the first axis is 1.
+  uint32_t size[3];
+  // For GP_IMAGE_1D_BUFFER, the gp_buffer whose first bytes are the texels; if NULL, it gets its own.
+  const void *buffer;
+} gp_image_desc;
+
+typedef struct gp_image_info {
+  uint32_t struct_size;
+  uint32_t kind;
+  struct gp_format format;
+  uint32_t size[3];
+  // In bytes.
+  uint32_t texel_size;
+  // 1 if it is in the device's own layout. Any other image is kept in a buffer, and works the same.
+  uint32_t is_hardware;
+} gp_image_info;
+
+// A box of texels; NULL is the whole image. The other side of a transfer has a gp_layout, in which a row is
+// the box's width in bytes. Transfers keep the texels' bits exactly.
+typedef struct gp_area {
+  uint32_t origin[3];
+  uint32_t extent[3];
+} gp_area;
+
+// Where a rect lies in a buffer or in host memory. NULL is all zeros: at the start, with no gaps.
+// A rect's extent is the bytes of a row, the rows of a slice and the slices; with a zero among them nothing
+// is done. Any origin and pitch works, and the bytes between rows are never touched.
+typedef struct gp_layout {
+  // In bytes, rows and slices.
+  uint64_t origin[3];
+  // Zero stands for the bytes of a row.
+  uint64_t row_pitch;
+  // Zero stands for the row pitch times the rows of a slice.
+  uint64_t slice_pitch;
+} gp_layout;
 
 // A value for a specialization constant, made by one of the gp_constant_* functions. It is converted to
 // the type that the kernel declares, or refused if it does not fit. An id that the module lacks is
@@ -316,18 +425,6 @@ typedef struct gp_queue_desc {
   // Above zero, the queue's work goes ahead of others' where the hardware has priorities.
   int32_t priority;
 } gp_queue_desc;
-
-// Where a rect lies in a buffer or in host memory. NULL is all zeros: at the start, with no gaps.
-// A rect's extent is the bytes of a row, the rows of a slice and the slices; with a zero among them nothing
-// is done. Any origin and pitch works, and the bytes between rows are never touched.
-typedef struct gp_layout {
-  // In bytes, rows and slices.
-  uint64_t origin[3];
-  // Zero stands for the bytes of a row.
-  uint64_t row_pitch;
-  // Zero stands for the row pitch times the rows of a slice.
-  uint64_t slice_pitch;
-} gp_layout;
 
 #define GP_OK 0
 
@@ -442,6 +539,41 @@ void gp_retain(void *handle);
 // queued work keeps what it needs. For a handle that is no longer live, it only sets gp_last_error.
 void gp_release(void *handle);
 
+// Every kind and format works on every device. The image reads as zeros.
+gp_status gp_image_create(struct gp_device *device, const struct gp_image_desc *desc, struct gp_image **out);
+
+// Describes the image that gp_image_create would make, or fails as that would for its kind, format or size.
+gp_status gp_image_query(struct gp_device *device, const struct gp_image_desc *desc, struct gp_image_info *out);
+
+// The same bits, in another format whose texels are of the same size.
+gp_status gp_image_view(struct gp_image *image, struct gp_format format, struct gp_image **out);
+
+gp_status gp_image_get_info(struct gp_image *image, struct gp_image_info *out);
+
+// As gp_write.
+gp_status gp_write_image(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, const void *src, const struct gp_layout *src_layout);
+
+// As gp_write_async.
+gp_status gp_write_image_async(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, const void *src, const struct gp_layout *src_layout);
+
+// On return dst is filled.
+gp_status gp_read_image(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, void *dst, const struct gp_layout *dst_layout);
+
+// As gp_read_async.
+gp_status gp_read_image_async(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, void *dst, const struct gp_layout *dst_layout);
+
+// The colour is four numbers: linear red, green, blue and alpha. It is converted to the image's format, and
+// clamped to its range. Luminance and depth take the red.
+gp_status gp_fill_image(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, const double *colour);
+
+// Between images of any kinds whose texels are of one size; they may overlap. dst_origin is three numbers,
+// or NULL for zeros.
+gp_status gp_copy_image(struct gp_queue *queue, struct gp_image *dst, const uint32_t *dst_origin, struct gp_image *src, const struct gp_area *src_area);
+
+gp_status gp_copy_buffer_to_image(struct gp_queue *queue, struct gp_image *dst, const struct gp_area *dst_area, struct gp_buffer *src, const struct gp_layout *src_layout);
+
+gp_status gp_copy_image_to_buffer(struct gp_queue *queue, struct gp_buffer *dst, const struct gp_layout *dst_layout, struct gp_image *src, const struct gp_area *src_area);
+
 // Also for a boolean, as 0 or 1, and for a 64-bit unsigned value, as its bits.
 struct gp_constant gp_constant_int(uint32_t id, int64_t value);
 
@@ -476,6 +608,19 @@ struct gp_arg gp_arg_null(uint32_t slot);
 // Runs a grid of workgroups, of any size; an empty one does nothing. The arguments are copied before the
 // call returns. It waits only if the queue is thousands of commands ahead of the device.
 gp_status gp_launch(struct gp_queue *queue, struct gp_kernel *kernel, uint32_t groups_x, uint32_t groups_y, uint32_t groups_z, const struct gp_arg *args, size_t count);
+
+// Waits for the queue, and gives the host a range until gp_unmap or the buffer's release: the memory itself
+// where the host can use it well, and otherwise a copy. Until then no command may write to the range, nor
+// use it at all unless the mode is GP_MAP_READ.
+gp_status gp_map(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, uint64_t size, uint32_t mode, void **out);
+
+// Later commands of the queue see what the host wrote.
+gp_status gp_unmap(struct gp_queue *queue, struct gp_buffer *buffer, void *address);
+
+// As gp_map. The address is that of the area's first texel, and the layout gets the pitches.
+gp_status gp_map_image(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, uint32_t mode, void **out, struct gp_layout *layout);
+
+gp_status gp_unmap_image(struct gp_queue *queue, struct gp_image *image, void *address);
 
 // The code is copied, and can be at any alignment. Text may include its terminating NUL. At most 64 MiB.
 // If native code does not build, gp_last_error has the compiler's log.

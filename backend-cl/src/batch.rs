@@ -1,11 +1,13 @@
 //! Enqueues each operation as it comes. The queue is in order, so barriers need nothing.
 
 use crate::api::{CommandQueue, Mem, call};
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
 use crate::queue::Queue;
 use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Range, downcast};
+use gpuproxy_core::image::Area;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -95,6 +97,49 @@ impl hal::Batch for Batch {
             null(),
             null_mut()
         ))
+    }
+
+    unsafe fn copy_image(
+        &mut self,
+        image: &dyn hal::Image,
+        area: Area,
+        packed: Range,
+        to_image: bool,
+    ) -> Result<()> {
+        let (queue, image, buffer, offset) = (
+            self.queue.0,
+            downcast::<Image>(image).mem.0,
+            buffer_of(&packed).on_device()?,
+            packed.offset as usize,
+        );
+        let [origin, extent] =
+            [area.origin, area.extent].map(|axes| axes.map(|number| number as usize));
+        if to_image {
+            self.upload(&packed, &packed)?;
+            return call!(clEnqueueCopyBufferToImage(
+                queue,
+                buffer,
+                image,
+                offset,
+                origin.as_ptr(),
+                extent.as_ptr(),
+                0,
+                null(),
+                null_mut()
+            ));
+        }
+        call!(clEnqueueCopyImageToBuffer(
+            queue,
+            image,
+            buffer,
+            origin.as_ptr(),
+            extent.as_ptr(),
+            offset,
+            0,
+            null(),
+            null_mut()
+        ))?;
+        self.download(&packed, &packed).map(drop)
     }
 
     fn barrier(&mut self) {}

@@ -1,6 +1,7 @@
 //! An open device.
 
 use crate::api::{CommandQueue, Raw, create, failed};
+use crate::image::{self, Image};
 use crate::kernel::Kernel;
 use crate::memory::{self, Buffer};
 use crate::module::Module;
@@ -8,6 +9,7 @@ use crate::physical::{HostMemory, Physical};
 use crate::queue::Queue;
 use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
+use gpuproxy_core::image::ImageShape;
 use gpuproxy_core::native::{Built, NativeCode};
 use gpuproxy_core::{DeviceInfo, Program, Result};
 use std::sync::Arc;
@@ -67,6 +69,14 @@ impl hal::Device for Device {
 
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
         Ok(Box::new(Buffer::new(self.0.clone(), size as usize, kind)?))
+    }
+
+    fn has_image(&self, shape: &ImageShape) -> bool {
+        image::describe(&self.0, shape).is_some()
+    }
+
+    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
+        Ok(Box::new(Image::new(self.0.clone(), shape)?))
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {

@@ -3,6 +3,7 @@
 mod api;
 mod batch;
 mod device;
+mod image;
 mod includes;
 mod kernel;
 mod memory;

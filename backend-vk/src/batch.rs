@@ -3,12 +3,14 @@
 use crate::descriptors::DescriptorPools;
 use crate::device::Context;
 use crate::failed;
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
 use crate::queue::Queue;
 use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
 use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Range, downcast};
+use gpuproxy_core::image::Area;
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -259,6 +261,50 @@ impl hal::Batch for Batch {
         let [dst, src] = [dst, src].map(|range| downcast::<Buffer>(range.buffer).raw);
         // SAFETY: the ranges are inside their buffers and apart.
         unsafe { self.context.raw.cmd_copy_buffer(self.commands, src, dst, &[region]) };
+        Ok(())
+    }
+
+    unsafe fn copy_image(
+        &mut self,
+        image: &dyn hal::Image,
+        area: Area,
+        packed: Range,
+        to_image: bool,
+    ) -> Result<()> {
+        self.enter(&[COPY]);
+        let (device, image, buffer): (_, &Image, &Buffer) =
+            (&self.context.raw, downcast(image), downcast(packed.buffer));
+        let (region, layout) = ([image.region(area, packed.offset)], vk::ImageLayout::GENERAL);
+        // SAFETY: the area is inside the image, and the range holds it.
+        unsafe {
+            if let Some(transition) = image.first_transition() {
+                device.cmd_pipeline_barrier(
+                    self.commands,
+                    Stages::TOP_OF_PIPE,
+                    Stages::TRANSFER,
+                    Default::default(),
+                    &[],
+                    &[],
+                    &[transition],
+                );
+            }
+            match to_image {
+                true => device.cmd_copy_buffer_to_image(
+                    self.commands,
+                    buffer.raw,
+                    image.raw,
+                    layout,
+                    &region,
+                ),
+                false => device.cmd_copy_image_to_buffer(
+                    self.commands,
+                    image.raw,
+                    layout,
+                    buffer.raw,
+                    &region,
+                ),
+            }
+        }
         Ok(())
     }
 

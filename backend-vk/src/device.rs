@@ -1,6 +1,7 @@
 //! An open device.
 
 use crate::failed;
+use crate::image::{self, Image};
 use crate::instance::Instance;
 use crate::kernel::Kernel;
 use crate::memory::{Buffer, Memory};
@@ -9,6 +10,7 @@ use crate::queue::Queue;
 use ash::{khr, vk};
 use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
+use gpuproxy_core::image::ImageShape;
 use gpuproxy_core::{DeviceInfo, Program, Result};
 use parking_lot::Mutex;
 use std::sync::Arc;
@@ -96,6 +98,14 @@ impl hal::Device for Device {
 
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
         Ok(Box::new(Buffer::new(self.memory.clone(), size, kind)?))
+    }
+
+    fn has_image(&self, shape: &ImageShape) -> bool {
+        image::create_info(&self.context, shape).is_some()
+    }
+
+    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
+        Ok(Box::new(Image::new(self.memory.clone(), shape)?))
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {

@@ -4,6 +4,7 @@ mod batch;
 mod descriptors;
 mod device;
 mod features;
+mod image;
 mod instance;
 mod kernel;
 mod memory;

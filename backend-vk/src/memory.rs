@@ -12,7 +12,7 @@ use gpuproxy_core::{Result, error};
 use parking_lot::Mutex;
 use std::sync::Arc;
 
-/// Smaller buffers share a `VkDeviceMemory`, of which a driver may allow only 4096.
+/// Smaller buffers and images share a `VkDeviceMemory`, of which a driver may allow only 4096.
 const MIN_DEDICATED: u64 = 1 << 20;
 const SHARED_BLOCK: u64 = 8 << 20;
 
@@ -21,7 +21,7 @@ const MAPPED: Flags = Flags::from_raw(Flags::HOST_VISIBLE.as_raw() | Flags::HOST
 
 pub(crate) struct Memory {
     allocator: Mutex<Allocator>,
-    context: Arc<Context>,
+    pub context: Arc<Context>,
 }
 
 impl Memory {
@@ -37,6 +37,47 @@ impl Memory {
         let allocator =
             allocator.map_err(|cause| error!(Internal, "cannot start the allocator: {cause}"))?;
         Ok(Arc::new(Self { allocator: allocator.into(), context }))
+    }
+
+    /// `dedicated` names the buffer or image, in case it is large enough for memory of its own.
+    pub fn allocate(
+        &self,
+        requirements: vk::MemoryRequirements,
+        kind: MemoryKind,
+        dedicated: AllocationScheme,
+    ) -> Result<(Allocation, Flags)> {
+        let (physical, size) = (&self.context.physical, requirements.size);
+        let is_buffer = matches!(dedicated, AllocationScheme::DedicatedBuffer(_));
+        let mut types = ranked_types(&physical.memory, physical.info.limits.memory_size, kind);
+        // An image is never mapped, and mapping is not free.
+        types.sort_by_key(|(_, flags)| !is_buffer && flags.contains(MAPPED));
+        let allocated = types.into_iter().find_map(|(index, flags)| {
+            let allocation = self.allocator.lock().allocate(&AllocationCreateDesc {
+                name: "",
+                requirements: requirements
+                    .memory_type_bits(requirements.memory_type_bits & 1 << index),
+                location: MemoryLocation::Unknown,
+                linear: is_buffer,
+                allocation_scheme: if size >= MIN_DEDICATED {
+                    dedicated
+                } else {
+                    AllocationScheme::GpuAllocatorManaged
+                },
+            });
+            Some((
+                allocation
+                    .inspect_err(
+                        |cause| tracing::debug!(size, index, %cause, "memory type refused"),
+                    )
+                    .ok()?,
+                flags,
+            ))
+        });
+        allocated.ok_or_else(|| error!(OutOfMemory, "the driver has no room for {size} bytes"))
+    }
+
+    pub fn free(&self, allocation: Option<Allocation>) {
+        allocation.map(|allocation| self.allocator.lock().free(allocation));
     }
 }
 
@@ -95,33 +136,8 @@ impl Buffer {
 
         // SAFETY: the buffer is live.
         let requirements = unsafe { device.get_buffer_memory_requirements(raw) };
-        let scheme = if size >= MIN_DEDICATED {
-            AllocationScheme::DedicatedBuffer(raw)
-        } else {
-            AllocationScheme::GpuAllocatorManaged
-        };
-        let mut types =
-            ranked_types(&physical.memory, physical.info.limits.memory_size, kind).into_iter();
-        let allocated = types.find_map(|(index, flags)| {
-            let allocation = buffer.memory.allocator.lock().allocate(&AllocationCreateDesc {
-                name: "",
-                requirements: requirements
-                    .memory_type_bits(requirements.memory_type_bits & 1 << index),
-                location: MemoryLocation::Unknown,
-                linear: true,
-                allocation_scheme: scheme,
-            });
-            Some((
-                allocation
-                    .inspect_err(
-                        |cause| tracing::debug!(size, index, %cause, "memory type refused"),
-                    )
-                    .ok()?,
-                flags,
-            ))
-        });
-        let (allocation, flags) = allocated
-            .ok_or_else(|| error!(OutOfMemory, "the driver has no room for {size} bytes"))?;
+        let (allocation, flags) =
+            buffer.memory.allocate(requirements, kind, AllocationScheme::DedicatedBuffer(raw))?;
         let address = allocation.mapped_ptr().filter(|_| flags.contains(MAPPED));
         buffer.mapping = address.map(|address| Mapping {
             address: address.cast(),
@@ -145,9 +161,7 @@ impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the engine keeps a buffer until the device is done with it.
         unsafe { self.memory.context.raw.destroy_buffer(self.raw, None) };
-        if let Some(allocation) = self.allocation.take() {
-            _ = self.memory.allocator.lock().free(allocation);
-        }
+        self.memory.free(self.allocation.take());
     }
 }
 

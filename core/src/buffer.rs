@@ -1,6 +1,7 @@
 use crate::command::Region;
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
+use crate::map::Maps;
 use crate::{Device, QueueDesc, Result, ensure};
 use std::borrow::Cow;
 use std::fmt;
@@ -36,6 +37,7 @@ struct Inner {
     size: u64,
     placement: Placement,
     label: Box<str>,
+    maps: Maps,
     device: Device,
 }
 
@@ -50,8 +52,14 @@ impl Device {
         );
         let resource = self.executor()?.clone().create_buffer(size, desc.placement)?.into();
         let (placement, label) = (desc.placement, desc.label.into());
-        let buffer =
-            Buffer(Arc::new(Inner { resource, size, placement, label, device: self.clone() }));
+        let buffer = Buffer(Arc::new(Inner {
+            resource,
+            size,
+            placement,
+            label,
+            maps: Maps::default(),
+            device: self.clone(),
+        }));
         if given > 0 {
             self.create_queue(&QueueDesc::default())?.write(&buffer, 0, desc.data)?;
         }
@@ -84,6 +92,14 @@ impl Buffer {
     #[inline]
     pub fn resource(&self) -> &Resource {
         &self.0.resource
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    pub(crate) fn maps(&self) -> &Maps {
+        &self.0.maps
     }
 
     /// A range of this buffer, for a command on `device`.

@@ -3,6 +3,7 @@
 //! A command borrows from its caller while it goes straight through, and is made to own everything
 //! only if it has to wait.
 
+use crate::image::{Area, HardwareImage};
 use crate::rect::{Extent, HostCopy, Pitches};
 use crate::{Buffer, Kernel, Result, error};
 use smallvec::SmallVec;
@@ -68,6 +69,14 @@ pub struct Launch<'a> {
     pub push: Cow<'a, [u8]>,
 }
 
+/// Between an area of a hardware image and a range that holds its texels with no gaps.
+pub struct ImageCopy<'a> {
+    pub image: HardwareImage,
+    pub area: Area,
+    pub packed: Region<'a>,
+    pub to_image: bool,
+}
+
 /// No region of a transfer is empty.
 #[expect(clippy::large_enum_variant, reason = "a box would be an allocation on the launch path")]
 pub enum Command<'a> {
@@ -90,6 +99,7 @@ pub enum Command<'a> {
         dst: Region<'a>,
         pattern: Cow<'a, [u8]>,
     },
+    CopyImage(ImageCopy<'a>),
     /// `src` starts at the first row, and has the rows `host` apart.
     WriteRect {
         dst: Rect<'a>,
@@ -176,6 +186,14 @@ impl Command<'_> {
             }
             Self::WriteRect { dst, src: Payload::Loan(loan), host } => {
                 Command::WriteRect { dst: dst.to_owned(), src: Payload::Loan(*loan), host: *host }
+            }
+            Self::CopyImage(ImageCopy { image, area, packed, to_image }) => {
+                Command::CopyImage(ImageCopy {
+                    image: image.clone(),
+                    area: *area,
+                    packed: packed.to_owned(),
+                    to_image: *to_image,
+                })
             }
             Self::ReadRect { src, dst, host } => {
                 Command::ReadRect { src: src.to_owned(), dst: *dst, host: *host }

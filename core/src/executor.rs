@@ -2,6 +2,7 @@
 //! run them, such as a connection to another machine.
 
 use crate::command::Command;
+use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
 use crate::{DeviceInfo, Placement, Result};
 use gpuproxy_spirv::{Interface, Program};
@@ -51,7 +52,16 @@ pub trait Executor: Send + Sync {
     /// The buffer reads as zeros.
     fn create_buffer(self: Arc<Self>, size: u64, placement: Placement) -> Result<Resource>;
 
-    /// Where the host sees a host or shared buffer, for as long as the buffer lives.
+    /// Whether the host can write to the buffer in place, and if it `reads`, do that at a good speed too.
+    fn suits_host(&self, buffer: &Resource, reads: bool) -> bool;
+
+    /// Whether the device has an image of its own for this.
+    fn has_image(&self, shape: &ImageShape) -> bool;
+
+    /// Its texels take `bytes`, and are undefined.
+    fn create_image(self: Arc<Self>, shape: &ImageShape, bytes: u64) -> Result<Resource>;
+
+    /// Where the host sees a buffer that suits it, as host and shared ones do, for as long as the buffer lives.
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>>;
 
     /// Unless `confined`, the kernel may skip bounds checks.

@@ -1,4 +1,4 @@
-//! What a local backend provides: memory, kernels, and queues of a few primitive operations.
+//! What a local backend provides: memory, images, kernels, and queues of a few primitive operations.
 //!
 //! The [`Engine`] is the only caller. It has validated every range, keeps
 //! every object alive while the device uses it, and makes every decision; a backend reports only
@@ -6,6 +6,7 @@
 
 use crate::engine::Engine;
 use crate::executor::Executor;
+use crate::image::{Area, ImageShape};
 use crate::native::{Built, NativeCode};
 use crate::{Backend, DeviceInfo, Result};
 use gpuproxy_spirv::{Interface, Program};
@@ -97,6 +98,9 @@ pub trait Device: Send + Sync {
     fn abilities(&self) -> Abilities;
     /// The contents are undefined. `size` is a multiple of 256.
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn Buffer>>;
+    fn has_image(&self, shape: &ImageShape) -> bool;
+    /// One that the device has. The contents are undefined.
+    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn Image>>;
     /// Every binding of `program` has a count. Unless `confined`, it may skip bounds checks.
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn Kernel>>;
     fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn Module>>> {
@@ -109,6 +113,8 @@ pub trait Device: Send + Sync {
 pub trait Buffer: Any + Send + Sync {
     fn mapping(&self) -> Option<Mapping>;
 }
+
+pub trait Image: Any + Send + Sync {}
 
 pub trait Kernel: Any + Send + Sync {}
 
@@ -160,6 +166,18 @@ pub trait Batch: Any + Send {
     /// # Safety
     /// The ranges are of one size and do not overlap.
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()>;
+
+    /// Copies bits, converting nothing. Never on an upload or download queue.
+    ///
+    /// # Safety
+    /// `area` is inside the image and not empty. `packed` is of its size, and starts at a multiple of 16.
+    unsafe fn copy_image(
+        &mut self,
+        image: &dyn Image,
+        area: Area,
+        packed: Range,
+        to_image: bool,
+    ) -> Result<()>;
 
     fn barrier(&mut self);
 

@@ -12,7 +12,9 @@ pub mod command;
 pub mod engine;
 pub mod executor;
 pub mod fork;
+pub mod format;
 pub mod hal;
+pub mod image;
 pub mod native;
 pub mod rect;
 
@@ -24,9 +26,11 @@ mod error;
 mod event;
 mod info;
 mod kernel;
+mod map;
 mod module;
 mod parameters;
 mod queue;
+mod queue_images;
 mod queue_rects;
 mod select;
 
@@ -41,6 +45,7 @@ pub use gpuproxy_spirv::{
 };
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use kernel::{Kernel, KernelDesc};
+pub use map::MapMode;
 pub use module::{Module, ModuleDesc, ModuleFormat};
 pub use queue::{MAX_PATTERN_BYTES, Queue, QueueDesc, Scope};
 pub use select::{Adapter, Backend, Backends, clean_setting};

@@ -6,7 +6,12 @@ use crate::rect::{Extent, Layout, Pitches};
 use crate::{Buffer, Queue, Result, ensure};
 
 impl Queue {
-    fn rect<'a>(&self, buffer: &'a Buffer, layout: &Layout, extent: Extent) -> Result<Rect<'a>> {
+    pub(crate) fn rect<'a>(
+        &self,
+        buffer: &'a Buffer,
+        layout: &Layout,
+        extent: Extent,
+    ) -> Result<Rect<'a>> {
         let placed = layout.place(extent)?;
         let hull = buffer.region(self.device(), placed.offset, placed.size);
         Ok(Rect {
@@ -195,7 +200,11 @@ fn room_after(address: *const u8) -> usize {
 }
 
 /// How far into `length` bytes of host memory the rect starts, how far it reaches from there, and its pitches.
-fn on_host(layout: &Layout, extent: Extent, length: usize) -> Result<(usize, usize, Pitches)> {
+pub(crate) fn on_host(
+    layout: &Layout,
+    extent: Extent,
+    length: usize,
+) -> Result<(usize, usize, Pitches)> {
     let placed = layout.place(extent).map_err(|error| error.context("in host memory"))?;
     let (skip, size) =
         if placed.size == 0 { (0, 0) } else { (placed.offset as usize, placed.size as usize) };

@@ -325,3 +325,65 @@ fn releasing_a_suspended_queue_frees_a_thread_that_waits_on_it() {
     drop(queue);
     assert!(matches!(waiter.join().unwrap(), GP_OK | GP_ERROR_RELEASED_HANDLE));
 }
+
+#[test]
+fn images_and_maps_go_through_every_call() {
+    let (device, queue, buffer) = open();
+    let format = |channels, bits| gp_format { channels, encoding: GP_ENCODING_UINT, bits };
+    let row = |y| gp_area { origin: [0, y, 0], extent: [2, 1, 1] };
+    let (mut whole, mut first) = ([0_u8; 20], [0_u8; 4]);
+    unsafe {
+        let desc = gp_image_desc {
+            kind: GP_IMAGE_2D,
+            format: format(GP_CHANNELS_RG, 8),
+            size: [2, 5, 0],
+            ..zeroed()
+        };
+        let image = made(|out| gp_image_create(device.0, &desc, out));
+        let view = made(|out| gp_image_view(image.0, format(GP_CHANNELS_R, 16), out));
+        let (planned, info) = (
+            asked(|out| gp_image_query(device.0, &desc, out)),
+            asked(|out| gp_image_get_info(view.0, out)),
+        );
+        assert_eq!(
+            (info.kind, info.format.channels, info.size, info.texel_size, info.is_hardware),
+            (GP_IMAGE_2D, GP_CHANNELS_R, [2, 5, 1], 2, planned.is_hardware)
+        );
+        fails(
+            gp_image_create(device.0, null(), &mut null_mut()),
+            GP_ERROR_INVALID_VALUE,
+            "GP_IMAGE_*",
+        );
+
+        ok(gp_write_image(queue.0, image.0, &row(0), c"abcd".as_ptr().cast(), null()));
+        ok(gp_write_image_async(queue.0, view.0, &row(1), c"efgh".as_ptr().cast(), null()));
+        ok(gp_fill_image(queue.0, image.0, &row(2), [120.0, 121.0, 0.0, 0.0].as_ptr()));
+        ok(gp_copy_image(queue.0, view.0, [0, 3, 0].as_ptr(), image.0, &row(0)));
+        ok(gp_copy_image_to_buffer(queue.0, buffer.0, null(), image.0, &row(1)));
+        let mapped: *mut c_void = asked(|out| gp_map(queue.0, buffer.0, 1, 1, GP_MAP_WRITE, out));
+        *mapped.cast::<u8>() -= 32;
+        ok(gp_unmap(queue.0, buffer.0, mapped));
+        ok(gp_copy_buffer_to_image(queue.0, image.0, &row(4), buffer.0, null()));
+        let mapped: *mut c_void = asked(|out| {
+            gp_map_image(queue.0, image.0, &row(3), GP_MAP_WRITE, out, &mut gp_layout::default())
+        });
+        *mapped.cast::<u8>() -= 32;
+        ok(gp_unmap_image(queue.0, image.0, mapped));
+
+        let desc = gp_image_desc {
+            kind: GP_IMAGE_1D_BUFFER,
+            size: [2, 0, 0],
+            buffer: buffer.0.cast(),
+            ..desc
+        };
+        ok(gp_read_image_async(
+            queue.0,
+            made(|out| gp_image_create(device.0, &desc, out)).0,
+            null(),
+            first.as_mut_ptr().cast(),
+            null(),
+        ));
+        ok(gp_read_image(queue.0, image.0, null(), whole.as_mut_ptr().cast(), null()));
+    }
+    assert_eq!((&whole, &first), (b"abcdefghxyxyAbcdeFgh", b"eFgh"));
+}

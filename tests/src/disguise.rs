@@ -2,6 +2,7 @@
 //! present. On the way it holds the engine to the backend contract, counts what it does, and injects faults.
 
 use gpuproxy::hal::{self, Abilities, Mapping, MemoryKind, QueueRole, Range, downcast};
+use gpuproxy::image::{Area, ImageShape};
 use gpuproxy::native::{Built, NativeCode};
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
 use std::any::Any;
@@ -19,7 +20,7 @@ pub enum Disguise {
     LargeBar,
     /// A discrete card whose memory is not mappable, with the fewest optional features.
     NoBar,
-    /// A unified-memory device with very small limits and the largest alignments.
+    /// A unified-memory device with very small limits, the largest alignments and no images.
     Cramped,
 }
 
@@ -149,6 +150,14 @@ impl hal::Device for Device {
         Ok(Box::new(Buffer { inner, mapping, size, kind, shared: shared.clone() }))
     }
 
+    fn has_image(&self, shape: &ImageShape) -> bool {
+        self.shared.disguise != Disguise::Cramped && self.inner.has_image(shape)
+    }
+
+    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
+        self.inner.create_image(shape)
+    }
+
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
         self.inner.build_kernel(program, confined)
     }
@@ -248,6 +257,18 @@ impl hal::Batch for Batch {
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }
+    }
+
+    unsafe fn copy_image(
+        &mut self,
+        image: &dyn hal::Image,
+        area: Area,
+        packed: Range,
+        to_image: bool,
+    ) -> Result<()> {
+        assert!(!self.is_dma && packed.offset.is_multiple_of(16));
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.copy_image(image, area, unwrapped(packed), to_image) }
     }
 
     fn barrier(&mut self) {

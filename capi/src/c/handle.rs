@@ -3,6 +3,7 @@
 use super::convert::Out;
 use super::status::{gp_status, guard};
 use super::table::{Pinned, Table};
+use gpuproxy_core::image::Image;
 use gpuproxy_core::{Buffer, Device, Error, Event, Kernel, Module, Queue, Result, error};
 use std::ffi::c_void;
 use std::marker::PhantomData;
@@ -16,6 +17,7 @@ pub struct gp_device;
 /// Commands take effect in the order given to their queue, and start without a flush or a poll.
 pub struct gp_queue;
 pub struct gp_buffer;
+pub struct gp_image;
 /// Code that kernels are made from.
 pub struct gp_module;
 /// An entry point of a module, specialized and built.
@@ -67,6 +69,7 @@ objects! {
     gp_device => Device,
     gp_queue => Queue,
     gp_buffer => Buffer,
+    gp_image => Image,
     gp_module => Module,
     gp_kernel => Kernel,
     gp_event => Event,

@@ -25,7 +25,7 @@ pub struct gp_layout {
 
 /// # Safety
 /// The rule for pointers.
-unsafe fn layout_at(layout: *const gp_layout) -> Layout {
+pub(super) unsafe fn layout_at(layout: *const gp_layout) -> Layout {
     // SAFETY: the caller's promise.
     let gp_layout { origin, row_pitch, slice_pitch } =
         if layout.is_null() { Default::default() } else { unsafe { layout.read_unaligned() } };
@@ -45,7 +45,7 @@ unsafe fn extent_at(extent: *const u64) -> Result<Extent> {
 ///
 /// # Safety
 /// The rule for pointers.
-unsafe fn on_host(
+pub(super) unsafe fn on_host(
     start: *const c_void,
     layout: *const gp_layout,
     extent: *const u64,

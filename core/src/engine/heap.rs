@@ -176,17 +176,17 @@ impl Heap {
 }
 
 impl Allocation {
-    /// Counts this among [`Heap::orphaned_bytes`] until it is dropped.
-    pub fn mark_orphaned(&self) {
-        self.orphaned_bytes.store(self.size, Relaxed);
-        self.heap.orphaned_bytes.fetch_add(self.size, Relaxed);
+    /// Counts this, and `more` bytes that go with it, among [`Heap::orphaned_bytes`] until it is dropped.
+    pub fn mark_orphaned(&self, more: u64) {
+        self.orphaned_bytes.store(self.size + more, Relaxed);
+        self.heap.orphaned_bytes.fetch_add(self.size + more, Relaxed);
     }
 }
 
 impl Drop for Allocation {
     fn drop(&mut self) {
-        if *self.orphaned_bytes.get_mut() != 0 {
-            self.heap.orphaned_bytes.fetch_sub(self.size, Relaxed);
+        if let counted @ 1.. = *self.orphaned_bytes.get_mut() {
+            self.heap.orphaned_bytes.fetch_sub(counted, Relaxed);
         }
         if self.shares_block {
             let (block, arena) = (&self.block, &self.heap.arenas[self.block.kind as usize]);

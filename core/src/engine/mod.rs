@@ -7,6 +7,7 @@ mod batch;
 mod blit;
 mod hazard;
 mod heap;
+mod image;
 mod kernel;
 mod lane;
 mod launch;
@@ -20,6 +21,7 @@ mod worker;
 
 use crate::executor::{Executor, Marks, Resource, Stream, TIMELINES, Waker};
 use crate::hal::{self, Abilities, MemoryKind, QueueRole};
+use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
 use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Placement, Result, ensure, error};
 use blit::Blits;
@@ -176,20 +178,24 @@ impl Engine {
         ))
     }
 
-    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Arc<Storage>> {
+    /// Runs `allocate`, freeing what can be freed if memory is short.
+    fn making_room<T>(&self, allocate: impl Fn() -> Result<T>) -> Result<T> {
         if self.heap.orphaned_bytes() > MAX_ORPHANED_BYTES {
             self.finish_all()?;
         }
-        let allocation = self.heap.allocate(size, kind).or_else(|error| {
+        allocate().or_else(|error| {
             if error.kind() != ErrorKind::OutOfMemory {
                 return Err(self.hardware.report(error));
             }
             // Released buffers may be waiting for their work, and empty blocks for reuse.
             self.finish_all()?;
             self.heap.trim();
-            self.heap.allocate(size, kind).map_err(|error| self.hardware.report(error))
-        })?;
-        Ok(Storage::new(allocation))
+            allocate().map_err(|error| self.hardware.report(error))
+        })
+    }
+
+    fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Arc<Storage>> {
+        self.making_room(|| self.heap.allocate(size, kind)).map(Storage::new)
     }
 
     fn new_buffer(self: &Arc<Self>, size: u64, kind: MemoryKind) -> Result<EngineBuffer> {
@@ -241,6 +247,23 @@ impl Executor for Engine {
         )?;
         buffer.mark_blank(size);
         Ok(Box::new(buffer))
+    }
+
+    fn suits_host(&self, buffer: &Resource, reads: bool) -> bool {
+        let buffer: &EngineBuffer = hal::downcast(&**buffer);
+        let first = buffer.leading_span(0, 0);
+        // Only such memory is published to the host, and so can be read or stay exposed.
+        buffer.is_one_allocation()
+            && first.storage.is_read_by_host
+            && first.mapping().is_some_and(|mapping| mapping.cached || !reads)
+    }
+
+    fn has_image(&self, shape: &ImageShape) -> bool {
+        self.hardware.device.has_image(shape)
+    }
+
+    fn create_image(self: Arc<Self>, shape: &ImageShape, bytes: u64) -> Result<Resource> {
+        Ok(Box::new(self.new_image(shape, bytes)?))
     }
 
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>> {

@@ -3,6 +3,7 @@
 //! A driver takes as long to record a launch as everything before it does, so in a stream of work the
 //! lane's worker does that while the caller goes on.
 
+use crate::image::Area;
 use crate::{Result, hal};
 use std::ptr::NonNull;
 
@@ -16,6 +17,8 @@ enum Operation {
     },
     /// Takes the next two ranges.
     Copy,
+    /// Takes the next range. Boxed, to keep the common ones small.
+    CopyImage(Box<(NonNull<dyn hal::Image>, Area, bool)>),
     Barrier,
 }
 
@@ -26,7 +29,7 @@ pub(super) struct Recording {
     push: Vec<u8>,
 }
 
-// SAFETY: the pointers are to kernels, which are `Sync`.
+// SAFETY: the pointers are to kernels and images, which are `Sync`.
 unsafe impl Send for Recording {}
 
 /// Asks for a line that is soon to be written. Another core or the device had it last, and unlocking a
@@ -90,6 +93,20 @@ impl Recording {
         append(&mut self.operations, Operation::Copy);
     }
 
+    /// # Safety
+    /// As [`hal::Batch::copy_image`].
+    pub unsafe fn copy_image(
+        &mut self,
+        image: &dyn hal::Image,
+        area: Area,
+        packed: hal::Range,
+        to_image: bool,
+    ) {
+        // SAFETY: the caller's promise.
+        unsafe { self.add_range(packed) };
+        append(&mut self.operations, Operation::CopyImage((image.into(), area, to_image).into()));
+    }
+
     #[inline]
     pub fn barrier(&mut self) {
         append(&mut self.operations, Operation::Barrier);
@@ -112,6 +129,11 @@ impl Recording {
                     let pair = next_ranges(2);
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy(pair[0], pair[1]) }
+                }
+                Operation::CopyImage(copy) => {
+                    let (image, area, to_image) = *copy;
+                    // SAFETY: promised when it was recorded.
+                    unsafe { batch.copy_image(image.as_ref(), area, next_ranges(1)[0], to_image) }
                 }
                 Operation::Barrier => {
                     batch.barrier();

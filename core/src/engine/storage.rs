@@ -16,6 +16,8 @@ use std::sync::{Arc, OnceLock};
 /// One allocation. When its buffer goes, the lanes keep it until their last use of it is complete.
 pub(super) struct Storage {
     pub allocation: Allocation,
+    /// The image that this stands for, if any, and its size.
+    pub image: OnceLock<(Box<dyn hal::Image>, u64)>,
     /// Whether the host may load from its mapping.
     pub is_read_by_host: bool,
     /// A bit for each lane that has ever used it, which spares looking at the others.
@@ -35,6 +37,7 @@ impl Storage {
             || block.mapping.is_some_and(|mapping| mapping.cached);
         Arc::new(Self {
             allocation,
+            image: OnceLock::new(),
             is_read_by_host,
             lanes,
             last_use,
@@ -215,6 +218,10 @@ impl EngineBuffer {
         self.spans(0, size).for_each(|(_, span)| span.storage.mark_blank(span.range()));
     }
 
+    pub fn is_one_allocation(&self) -> bool {
+        self.segments.len() == 1
+    }
+
     pub fn last_writes(&self) -> Marks {
         let mut marks = Marks::default();
         self.segments.iter().for_each(|segment| marks.merge(&segment.conflicts(false)));
@@ -247,7 +254,9 @@ impl Drop for EngineBuffer {
         for segment in &self.segments {
             let uses = self.engine.unreached(segment.conflicts(true));
             if !uses.is_empty() {
-                segment.allocation.mark_orphaned();
+                segment
+                    .allocation
+                    .mark_orphaned(segment.image.get().map_or(0, |&(_, bytes)| bytes));
                 uses.points().for_each(|(lane, number)| {
                     self.engine.marked_lane(lane).adopt(number, segment.clone())
                 });

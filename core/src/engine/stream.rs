@@ -136,6 +136,7 @@ impl Stream for EngineStream {
             Command::Write { dst, src } => self.write(dst, src, patience),
             Command::Read { src, dst } => self.read(src, *dst, patience),
             Command::Copy { dst, src } => self.copy(dst, src).map(|()| Issue::Issued),
+            Command::CopyImage(copy) => self.copy_image(copy).map(|()| Issue::Issued),
             Command::WriteRect { dst, src, host } => self.write_rect(dst, src, *host, patience),
             Command::ReadRect { src, dst, host } => self.read_rect(src, *dst, *host, patience),
             Command::CopyRect { dst, src } => self.copy_rect(dst, src).map(|()| Issue::Issued),

@@ -32,7 +32,7 @@ impl EngineStream {
 
     /// Runs `overwrite`, which writes every byte of `span` and reads none of them.
     #[inline]
-    pub(super) fn overwriting(
+    pub(in crate::engine) fn overwriting(
         &mut self,
         span: Span,
         overwrite: impl FnOnce(&mut Self) -> Result<()>,

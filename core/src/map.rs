@@ -1,0 +1,157 @@
+//! Maps: the memory itself where the host can use it well, and otherwise a pinned copy.
+
+use crate::image::{Area, Backing, Image};
+use crate::rect::{Layout, Pitches};
+use crate::{Buffer, BufferDesc, Placement, Queue, Result, error};
+use parking_lot::Mutex;
+use std::ptr::NonNull;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MapMode {
+    Read,
+    /// For reading too.
+    Write,
+    /// For writing, with undefined contents to start with.
+    Discard,
+}
+
+#[derive(Clone, Copy)]
+enum Place {
+    Offset(u64),
+    Area(Area),
+}
+
+struct Map {
+    address: usize,
+    /// The pinned copy, if there is one; and where it goes back to, unless it is only read.
+    copy: Option<(Buffer, Option<Place>)>,
+}
+
+/// The open maps of one buffer or image.
+#[derive(Default)]
+pub(crate) struct Maps(Mutex<Vec<Map>>);
+
+impl Maps {
+    fn take(&self, address: *mut u8) -> Result<Map> {
+        let mut maps = self.0.lock();
+        let found = maps.iter().rposition(|map| map.address == address.addr());
+        Ok(maps.remove(found.ok_or_else(|| {
+            error!(
+                InvalidValue,
+                "{address:p} is not mapped from this object, or was unmapped already"
+            )
+        })?))
+    }
+
+    /// Unless `write_back` fails, in which case the map stays, with what was written to it.
+    fn close(
+        &self,
+        address: *mut u8,
+        write_back: impl FnOnce(&Buffer, Place) -> Result<()>,
+    ) -> Result<()> {
+        let map = self.take(address)?;
+        let Some((copy, Some(place))) = &map.copy else { return Ok(()) };
+        write_back(copy, *place).inspect_err(|_| self.0.lock().push(map))
+    }
+}
+
+impl Queue {
+    /// Waits for the queue, and gives the host a range until [`Self::unmap`]. Until then, no command may write
+    /// to that range, nor use it at all unless the mode is `Read`.
+    pub fn map(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        size: u64,
+        mode: MapMode,
+    ) -> Result<NonNull<u8>> {
+        buffer.region(self.device(), offset, size)?;
+        match self.map_in_place(buffer, offset, mode, buffer.maps())? {
+            Some(address) => Ok(address),
+            None => self.map_copy(size, mode, Place::Offset(offset), buffer.maps(), |copy| {
+                self.copy(copy, 0, buffer, offset, size)
+            }),
+        }
+    }
+
+    /// As [`Self::map`]. Also returns how far apart the rows and the slices are.
+    pub fn map_image(
+        &self,
+        image: &Image,
+        area: Area,
+        mode: MapMode,
+    ) -> Result<(NonNull<u8>, Pitches)> {
+        let extent = image.check_area(self.device(), area)?;
+        if let (Backing::Rows(buffer), false) = (&image.backing, extent.contains(&0)) {
+            let placed = image.row_layout(area).place(extent)?;
+            if let Some(address) = self.map_in_place(buffer, placed.offset, mode, &image.maps)? {
+                return Ok((address, placed.pitches));
+            }
+        }
+        let fetch =
+            |copy: &Buffer| self.copy_image_to_buffer(copy, &Layout::default(), image, area);
+        Ok((
+            self.map_copy(extent.iter().product(), mode, Place::Area(area), &image.maps, fetch)?,
+            Pitches::packed(extent, 1),
+        ))
+    }
+
+    fn map_in_place(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        mode: MapMode,
+        maps: &Maps,
+    ) -> Result<Option<NonNull<u8>>> {
+        let executor = self.device().executor()?;
+        if !executor.suits_host(buffer.resource(), mode != MapMode::Discard) {
+            return Ok(None);
+        }
+        self.record()?.wait(None)?;
+        // SAFETY: the offset was checked against the buffer, all of which is at that address.
+        let address = unsafe { executor.host_address(buffer.resource())?.add(offset as usize) };
+        maps.0.lock().push(Map { address: address.addr().get(), copy: None });
+        Ok(Some(address))
+    }
+
+    fn map_copy(
+        &self,
+        size: u64,
+        mode: MapMode,
+        place: Place,
+        maps: &Maps,
+        fetch: impl FnOnce(&Buffer) -> Result<()>,
+    ) -> Result<NonNull<u8>> {
+        let copy = self.device().create_buffer(
+            size,
+            &BufferDesc { placement: Placement::Host, ..BufferDesc::default() },
+        )?;
+        if mode != MapMode::Discard {
+            fetch(&copy)?;
+        }
+        self.record()?.wait(None)?;
+        let address = copy.host_address()?;
+        maps.0.lock().push(Map {
+            address: address.addr().get(),
+            copy: Some((copy, (mode != MapMode::Read).then_some(place))),
+        });
+        Ok(address)
+    }
+
+    /// Later commands of this queue see what the host wrote.
+    pub fn unmap(&self, buffer: &Buffer, address: *mut u8) -> Result<()> {
+        buffer.region(self.device(), 0, 0)?;
+        buffer.maps().close(address, |copy, place| match place {
+            Place::Offset(offset) => self.copy(buffer, offset, copy, 0, copy.size()),
+            Place::Area(_) => Err(error!(Internal, "a buffer's map has an area")),
+        })
+    }
+
+    pub fn unmap_image(&self, image: &Image, address: *mut u8) -> Result<()> {
+        image.check_area(self.device(), image.area())?;
+        image.maps.close(address, |copy, place| match place {
+            Place::Area(area) => self.copy_buffer_to_image(image, area, copy, &Layout::default()),
+            Place::Offset(_) => Err(error!(Internal, "an image's map has an offset")),
+        })
+    }
+}
