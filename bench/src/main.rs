@@ -1,6 +1,7 @@
 //! Prints a table of gpuproxy beside whichever of its peers are present.
 
 mod algorithms;
+mod images;
 mod kernels;
 mod launches;
 mod peer;
@@ -76,6 +77,7 @@ fn main() -> Result<()> {
     let rows = transfers::rows(scale)
         .into_iter()
         .chain(rects::rows(scale))
+        .chain(images::rows(scale))
         .chain(launches::rows(scale))
         .chain(algorithms::rows(scale));
     for row in rows.filter(|row| {

@@ -19,7 +19,7 @@ pub struct Rect {
     pub pitch: usize,
 }
 
-/// The two sides of a rect's transfer: where it goes, and where it comes from.
+/// The two sides of a transfer: where it goes, and where it comes from.
 pub enum Sides<'a> {
     Write(Buffer, &'a [u8]),
     Read(&'a mut [u8], Buffer),
@@ -62,6 +62,16 @@ pub trait Peer {
 
     /// Complete by the next `finish`.
     fn transfer_rect(&mut self, _sides: Sides, _rect: Rect) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    /// A square RGBA8 image, which lasts until the process ends.
+    fn create_image(&mut self, _side: usize) -> Result<Buffer> {
+        Err(Unsupported.into())
+    }
+
+    /// Writes or reads a whole image. Complete by the next `finish`.
+    fn transfer_image(&mut self, _sides: Sides, _side: usize) -> Result<()> {
         Err(Unsupported.into())
     }
 

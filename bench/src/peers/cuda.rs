@@ -4,7 +4,7 @@ use crate::kernels::KernelSource;
 use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
 use anyhow::{Result, ensure};
 use cudarc::driver::result as cu;
-use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUstream};
+use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUmemorytype, CUstream};
 use cudarc::nvrtc;
 use std::ffi::{CString, c_void};
 
@@ -65,6 +65,34 @@ fn address(buffer: Buffer, offset: usize) -> u64 {
     (buffer.0 + offset) as u64
 }
 
+/// CUDA reads only the field that a side's kind names.
+fn describe_copy(sides: Sides, on_device: CUmemorytype, rect: Rect) -> sys::CUDA_MEMCPY2D {
+    let on_host = CUmemorytype::CU_MEMORYTYPE_HOST;
+    let ((dst_kind, dst), (src_kind, src)) = match sides {
+        Sides::Write(dst, src) => ((on_device, dst.0), (on_host, src.as_ptr() as usize)),
+        Sides::Read(dst, src) => ((on_host, dst.as_mut_ptr() as usize), (on_device, src.0)),
+        Sides::Copy(dst, src) => ((on_device, dst.0), (on_device, src.0)),
+    };
+    sys::CUDA_MEMCPY2D {
+        srcXInBytes: 0,
+        srcY: 0,
+        srcMemoryType: src_kind,
+        srcHost: src as _,
+        srcDevice: src as _,
+        srcArray: src as _,
+        srcPitch: rect.pitch,
+        dstXInBytes: 0,
+        dstY: 0,
+        dstMemoryType: dst_kind,
+        dstHost: dst as _,
+        dstDevice: dst as _,
+        dstArray: dst as _,
+        dstPitch: rect.pitch,
+        WidthInBytes: rect.width,
+        Height: rect.rows,
+    }
+}
+
 impl Peer for Cuda {
     fn device(&self) -> String {
         cu::device::get_name(self.device).unwrap_or_default()
@@ -118,31 +146,29 @@ impl Peer for Cuda {
         Ok(unsafe { cu::memset_d8_async(address(buffer, 0), byte, size, self.stream) }?)
     }
 
+    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+        let desc = sys::CUDA_ARRAY_DESCRIPTOR {
+            Width: side,
+            Height: side,
+            Format: sys::CUarray_format::CU_AD_FORMAT_UNSIGNED_INT8,
+            NumChannels: 4,
+        };
+        let mut array = std::ptr::null_mut();
+        unsafe { sys::cuArrayCreate_v2(&mut array, &desc) }.result()?;
+        Ok(Buffer(array as usize))
+    }
+
+    fn transfer_image(&mut self, sides: Sides, side: usize) -> Result<()> {
+        let copy = describe_copy(
+            sides,
+            CUmemorytype::CU_MEMORYTYPE_ARRAY,
+            Rect { width: 4 * side, rows: side, pitch: 4 * side },
+        );
+        Ok(unsafe { sys::cuMemcpy2DAsync_v2(&copy, self.stream) }.result()?)
+    }
+
     fn transfer_rect(&mut self, sides: Sides, rect: Rect) -> Result<()> {
-        use sys::CUmemorytype::{CU_MEMORYTYPE_DEVICE as DEVICE, CU_MEMORYTYPE_HOST as HOST};
-        let ((dst_kind, dst), (src_kind, src)) = match sides {
-            Sides::Write(dst, src) => ((DEVICE, dst.0), (HOST, src.as_ptr() as usize)),
-            Sides::Read(dst, src) => ((HOST, dst.as_mut_ptr() as usize), (DEVICE, src.0)),
-            Sides::Copy(dst, src) => ((DEVICE, dst.0), (DEVICE, src.0)),
-        };
-        let copy = sys::CUDA_MEMCPY2D {
-            srcXInBytes: 0,
-            srcY: 0,
-            srcMemoryType: src_kind,
-            srcHost: src as _,
-            srcDevice: src as _,
-            srcArray: std::ptr::null_mut(),
-            srcPitch: rect.pitch,
-            dstXInBytes: 0,
-            dstY: 0,
-            dstMemoryType: dst_kind,
-            dstHost: dst as _,
-            dstDevice: dst as _,
-            dstArray: std::ptr::null_mut(),
-            dstPitch: rect.pitch,
-            WidthInBytes: rect.width,
-            Height: rect.rows,
-        };
+        let copy = describe_copy(sides, CUmemorytype::CU_MEMORYTYPE_DEVICE, rect);
         // The asynchronous call may refuse a pitch that CUDA did not choose.
         Ok(unsafe {
             sys::cuMemcpy2DAsync_v2(&copy, self.stream).result().or_else(|_| {

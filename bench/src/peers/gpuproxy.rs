@@ -1,7 +1,7 @@
 //! gpuproxy, through its C ABI, with default settings.
 
 use crate::kernels::{KernelSource, Portable};
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
 use anyhow::{Result, ensure};
 use gpuproxy::c::*;
 use std::ffi::{CStr, CString};
@@ -172,6 +172,30 @@ impl Peer for Gpuproxy {
                     layout,
                     extent.as_ptr(),
                 ),
+            }
+        })
+    }
+
+    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+        let desc = gp_image_desc {
+            kind: GP_IMAGE_2D,
+            format: gp_format { channels: GP_CHANNELS_RGBA, encoding: GP_ENCODING_UNORM, bits: 8 },
+            size: [side as u32, side as u32, 1],
+            ..unsafe { std::mem::zeroed() }
+        };
+        Ok(Buffer(made(|out| unsafe { gp_image_create(self.device, &desc, out) })?.addr()))
+    }
+
+    fn transfer_image(&mut self, sides: Sides, _side: usize) -> Result<()> {
+        check(unsafe {
+            match sides {
+                Sides::Write(dst, src) => {
+                    gp_write_image(self.queue, dst.0 as _, null(), src.as_ptr().cast(), null())
+                }
+                Sides::Read(dst, src) => {
+                    gp_read_image(self.queue, src.0 as _, null(), dst.as_mut_ptr().cast(), null())
+                }
+                Sides::Copy(..) => return Err(Unsupported.into()),
             }
         })
     }

@@ -1,14 +1,14 @@
 //! Plain OpenCL, on one in-order queue. No command asks for an event, which would slow it.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_GPU, Device, get_all_devices};
 use opencl3::error_codes::ClError;
 use opencl3::kernel::Kernel;
-use opencl3::memory::{CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR, CL_MEM_READ_WRITE};
+use opencl3::memory::*;
 use opencl3::program::Program;
 use std::ptr::{null, null_mut};
 
@@ -168,6 +168,55 @@ impl Peer for OpenCl {
             Sides::Copy(dst, src) => enqueue!(self.clEnqueueCopyBufferRect(
                 src.0 as _, dst.0 as _, origin, origin, region, pitch, 0, pitch, 0
             )),
+        }
+    }
+
+    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+        let format = cl_image_format {
+            image_channel_order: CL_RGBA,
+            image_channel_data_type: CL_UNORM_INT8,
+        };
+        let desc = cl_image_desc {
+            image_type: CL_MEM_OBJECT_IMAGE2D,
+            image_width: side,
+            image_height: side,
+            ..unsafe { std::mem::zeroed() }
+        };
+        let image = unsafe {
+            cl3::memory::create_image(
+                self.context.get(),
+                CL_MEM_READ_WRITE,
+                &format,
+                &desc,
+                null_mut(),
+            )
+        };
+        Ok(Buffer(image.map_err(ClError)? as usize))
+    }
+
+    fn transfer_image(&mut self, sides: Sides, side: usize) -> Result<()> {
+        let (origin, region) = ([0; 3], [side, side, 1]);
+        let (origin, region) = (origin.as_ptr(), region.as_ptr());
+        match sides {
+            Sides::Write(dst, src) => enqueue!(self.clEnqueueWriteImage(
+                dst.0 as _,
+                0,
+                origin,
+                region,
+                0,
+                0,
+                src.as_ptr().cast_mut().cast()
+            )),
+            Sides::Read(dst, src) => enqueue!(self.clEnqueueReadImage(
+                src.0 as _,
+                1,
+                origin,
+                region,
+                0,
+                0,
+                dst.as_mut_ptr().cast()
+            )),
+            Sides::Copy(..) => Err(Unsupported.into()),
         }
     }
 
