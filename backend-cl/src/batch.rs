@@ -106,14 +106,10 @@ impl hal::Batch for Batch {
         packed: Range,
         to_image: bool,
     ) -> Result<()> {
-        let (queue, image, buffer, offset) = (
-            self.queue.0,
-            downcast::<Image>(image).mem.0,
-            buffer_of(&packed).on_device()?,
-            packed.offset as usize,
-        );
-        let [origin, extent] =
-            [area.origin, area.extent].map(|axes| axes.map(|number| number as usize));
+        let image = downcast::<Image>(image);
+        let ([origin, extent], image) = (image.locate(area), image.mem.0);
+        let (queue, buffer, offset) =
+            (self.queue.0, buffer_of(&packed).on_device()?, packed.offset as usize);
         if to_image {
             self.upload(&packed, &packed)?;
             return call!(clEnqueueCopyBufferToImage(

@@ -4,7 +4,7 @@ use crate::api::{Mem, call, create};
 use crate::device::Context;
 use cl3::memory::*;
 use gpuproxy_core::format::{Channels, Encoding, Format};
-use gpuproxy_core::image::{ImageKind, ImageShape};
+use gpuproxy_core::image::{Area, ImageKind, ImageShape};
 use gpuproxy_core::{Result, error, hal};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -62,7 +62,8 @@ pub(crate) fn describe(
     );
     let (image_type, most, image_array_size) = match shape.kind {
         ImageKind::D1 | ImageKind::D1Buffer => (CL_MEM_OBJECT_IMAGE1D, [flat[0], 1, 1], 0),
-        ImageKind::D1Array => (CL_MEM_OBJECT_IMAGE1D_ARRAY, [flat[0], layers, 1], height),
+        // NVIDIA's driver refuses copies to the layers of a 1D array, so each is a 2D layer of one row.
+        ImageKind::D1Array => (CL_MEM_OBJECT_IMAGE2D_ARRAY, [flat[0], layers, 1], height),
         ImageKind::D2 => (CL_MEM_OBJECT_IMAGE2D, [flat[0], flat[1], 1], 0),
         ImageKind::D2Array => (CL_MEM_OBJECT_IMAGE2D_ARRAY, [flat[0], flat[1], layers], depth),
         // Some drivers refuse a 3D image of one slice.
@@ -110,6 +111,7 @@ pub(crate) fn describe(
 
 pub(crate) struct Image {
     pub mem: Mem,
+    kind: ImageKind,
     _context: Arc<Context>,
 }
 
@@ -140,7 +142,15 @@ impl Image {
             null(),
             null_mut()
         ))?;
-        Ok(Self { mem, _context: context })
+        Ok(Self { mem, kind: shape.kind, _context: context })
+    }
+
+    /// An area's origin and extent, on the driver's axes.
+    pub fn locate(&self, area: Area) -> [[usize; 3]; 2] {
+        [area.origin, area.extent].map(|[x, y, z]| {
+            if self.kind == ImageKind::D1Array { [x, z, y] } else { [x, y, z] }
+                .map(|number| number as usize)
+        })
     }
 }
 

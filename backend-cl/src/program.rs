@@ -8,13 +8,9 @@ use cl3::program::{
 };
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::{Interface, Result, error};
-use parking_lot::{Mutex, MutexGuard};
 use std::ffi::CString;
 use std::ptr::null_mut;
 use std::sync::Arc;
-
-/// A translation has unused variables and helpers, and some drivers print their warnings.
-const TRANSLATION_OPTIONS: &str = "-w";
 
 /// What a binary alone does not tell: the build log, and the kernels' signatures.
 pub(crate) type Description = (String, Vec<Interface>);
@@ -66,13 +62,9 @@ impl Executable {
     }
 
     pub fn of_translation(context: &Arc<Context>, source: &str) -> Result<Self> {
-        let key =
-            context.physical.cache_key.and(&[source.as_bytes(), TRANSLATION_OPTIONS.as_bytes()]);
+        let key = context.physical.cache_key.and(&[source.as_bytes()]);
         let build = || {
-            Ok((
-                Self::from_source(context, source.as_bytes())?.built(TRANSLATION_OPTIONS)?,
-                Description::default(),
-            ))
+            Ok((Self::from_source(context, source.as_bytes())?.built("")?, Description::default()))
         };
         Ok(Self::through_cache(context, Some(key), build)?.0)
     }
@@ -98,14 +90,7 @@ impl Executable {
         Ok((executable, description))
     }
 
-    /// NVIDIA's compiler mixes up the warnings of builds that run at once.
-    fn compiler_turn(&self) -> Option<MutexGuard<'static, ()>> {
-        static TURN: Mutex<()> = Mutex::new(());
-        self.context.physical.is_nvidia.then(|| TURN.lock())
-    }
-
     pub fn built(self, options: &str) -> Result<Self> {
-        let _turn = self.compiler_turn();
         let (device, options) = (self.context.device(), c_string(options)?);
         let outcome = call!(clBuildProgram(
             self.handle.0,
@@ -119,7 +104,6 @@ impl Executable {
     }
 
     pub fn compiled(self, options: &str, headers: &[(String, Vec<u8>)]) -> Result<Self> {
-        let _turn = self.compiler_turn();
         let (device, options) = (self.context.device(), c_string(options)?);
         let texts = headers
             .iter()

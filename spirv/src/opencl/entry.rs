@@ -96,8 +96,11 @@ impl Translator<'_> {
         let lanes = if self.takes_turns { TURN_TAKING_LANES } else { self.target.subgroup_size() };
         let ranges =
             if buffers > 0 { format!(" ulong ranges[{buffers}][2];") } else { String::new() };
+        // A translation has unused variables and helpers, and some drivers print their warnings. The option `-w`
+        // would do, but NVIDIA's compiler keeps it for every later build in the process.
         let source = format!(
-            "#define GP_WIDTH {width}u\n#define GP_HEIGHT {height}u\n#define GP_DEPTH {depth}u\n\
+            "#pragma clang diagnostic ignored \"-Weverything\"\n\
+             #define GP_WIDTH {width}u\n#define GP_HEIGHT {height}u\n#define GP_DEPTH {depth}u\n\
              #define GP_LANES {lanes}u\n#define GP_CONFINED {confined}\n\n{target}\n{common}\n\
              // The kernel.\n\n{declarations}\n\
              typedef struct {{ ulong push[{push}];{ranges} }} gp_arguments;\n\n\
