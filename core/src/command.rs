@@ -78,7 +78,6 @@ pub struct ImageCopy<'a> {
 }
 
 /// No region of a transfer is empty.
-#[expect(clippy::large_enum_variant, reason = "a box would be an allocation on the launch path")]
 pub enum Command<'a> {
     Launch(Launch<'a>),
     Write {

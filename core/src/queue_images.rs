@@ -9,7 +9,7 @@ use crate::rect::{Extent, Layout, Pitches, parts};
 use crate::{Buffer, BufferDesc, Queue, Result};
 
 /// Large enough for a transfer's full speed, and small enough to come from the heap without the driver.
-const PIECE_BYTES: u64 = 16 << 20;
+const PIECE_BYTES: u64 = 64 << 20;
 
 /// A part of an area, as a rect.
 struct Piece<'a> {
@@ -71,11 +71,9 @@ impl Queue {
             Backing::Hardware(_) if extent.contains(&0) => return Ok(()),
             Backing::Hardware(hardware) => hardware,
         };
-        // Two take turns, so that one crosses the link while the other is copied on the device.
         let (texel, total) = (image.shape().format.texel_size(), extent.iter().product::<u64>());
-        let temporaries = (0..total.div_ceil(PIECE_BYTES).min(2))
-            .map(|_| self.device().create_buffer(total.min(PIECE_BYTES), &BufferDesc::default()));
-        let temporaries = temporaries.collect::<Result<Vec<_>>>()?;
+        let buffer =
+            &self.device().create_buffer(total.min(PIECE_BYTES), &BufferDesc::default())?;
         let pieces = parts(area.extent.map(u64::from), |part| {
             Some((
                 part,
@@ -83,7 +81,7 @@ impl Queue {
                     .filter(|&size| size <= PIECE_BYTES)?,
             ))
         });
-        for ((part, size), buffer) in pieces.zip(temporaries.iter().cycle()) {
+        for (part, size) in pieces {
             let (texel_corner, in_bytes) =
                 (part.corner.map(|at| at as u32), |[x, y, z]: [u64; 3]| [x * texel, y, z]);
             let area = Area {

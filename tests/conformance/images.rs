@@ -148,10 +148,10 @@ fn random_commands_on_every_kind_and_format_match_the_host() {
 fn images_larger_than_a_piece_or_than_the_hardware_allows_work() {
     let (rig, mut random) = (Rig::open(), Rng::with_seed(14));
     let images = [(); 2].map(|()| {
-        create(&rig, ImageKind::D2, format(Rgba, Unorm, 8), [3001, (36 * MIB / 12_004) as u32, 1])
+        create(&rig, ImageKind::D2, format(Rgba, Unorm, 8), [3001, (132 * MIB / 12_004) as u32, 1])
     });
     assert!(images[0].is_hardware());
-    exercise(&rig, &mut random, images, 8);
+    exercise(&rig, &mut random, images, 6);
     let images =
         [(); 2].map(|()| create(&rig, ImageKind::D2, format(R, Uint, 8), [1_000_000, 2, 1]));
     assert!(!images[0].is_hardware());

@@ -56,10 +56,8 @@ fn images_map_with_their_pitches() {
             .unwrap();
         for (value, [y, z]) in (1..).zip([[0, 0], [1, 0], [0, 1], [1, 1]]) {
             // SAFETY: the texel is in the map, which is open.
-            assert_eq!(
-                unsafe { first.add(pitches.offset_of([0, y, z]) as usize).replace(value) },
-                5
-            );
+            let old = unsafe { first.add(pitches.offset_of([0, y, z]) as usize).replace(value) };
+            assert_eq!(old, 5);
         }
         rig.queue.unmap_image(&image, first.as_ptr()).unwrap();
         assert_fails(

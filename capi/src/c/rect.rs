@@ -26,9 +26,11 @@ pub struct gp_layout {
 /// # Safety
 /// The rule for pointers.
 pub(super) unsafe fn layout_at(layout: *const gp_layout) -> Layout {
+    if layout.is_null() {
+        return Layout::default();
+    }
     // SAFETY: the caller's promise.
-    let gp_layout { origin, row_pitch, slice_pitch } =
-        if layout.is_null() { Default::default() } else { unsafe { layout.read_unaligned() } };
+    let gp_layout { origin, row_pitch, slice_pitch } = unsafe { layout.read_unaligned() };
     Layout { origin, row_pitch, slice_pitch }
 }
 
