@@ -151,6 +151,8 @@
 
 #define GP_ARG_NULL 5
 
+#define GP_ARG_POINTER 6
+
 #define GP_MAP_READ 1
 
 // For reading too.
@@ -420,6 +422,16 @@ typedef struct gp_constant_info {
   char name[256];
 } gp_constant_info;
 
+typedef struct gp_pointer_info {
+  uint32_t struct_size;
+  // A GP_MEMORY_*.
+  uint32_t placement;
+  // What gp_malloc gave, or NULL for the host's ordinary memory.
+  void *base;
+  // Of the whole allocation.
+  uint64_t size;
+} gp_pointer_info;
+
 typedef struct gp_queue_desc {
   uint32_t struct_size;
   // Above zero, the queue's work goes ahead of others' where the hardware has priorities.
@@ -596,6 +608,10 @@ struct gp_arg gp_arg_buffer(uint32_t slot, struct gp_buffer *buffer);
 // The offset is a multiple of the device's alignment for the argument.
 struct gp_arg gp_arg_range(uint32_t slot, struct gp_buffer *buffer, uint64_t offset, uint64_t size);
 
+// Memory from gp_malloc, from the pointer to the end of its allocation. The pointer's distance from the start is
+// a multiple of the device's alignment for the argument.
+struct gp_arg gp_arg_pointer(uint32_t slot, const void *pointer);
+
 // Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
 struct gp_arg gp_arg_bytes(uint32_t slot, const void *data, uint64_t size);
 
@@ -645,6 +661,29 @@ gp_status gp_module_get_binary(struct gp_module *module, void *dst, size_t capac
 // What the driver's compiler said of a module that built. The size includes the terminating NUL. With a NULL
 // dst, it only gives the size.
 gp_status gp_module_get_log(struct gp_module *module, char *dst, size_t capacity, size_t *size);
+
+// Zeroed memory in a GP_MEMORY_* placement, until gp_free. Any pointer can be offset and passed back; the host
+// can also use it, unless it is in GP_MEMORY_DEVICE. It keeps its device open.
+gp_status gp_malloc(struct gp_device *device, uint64_t size, uint32_t placement, void **out);
+
+// Does nothing for NULL. It does not wait: the device's queued commands keep what they use.
+gp_status gp_free(void *pointer);
+
+// Describes the allocation that a pointer is into. The host's ordinary memory is GP_MEMORY_HOST, with no base.
+gp_status gp_pointer_get_info(const void *pointer, struct gp_pointer_info *out);
+
+// A new handle to the whole allocation that a pointer is into, for fills, rects and every other buffer call.
+gp_status gp_pointer_get_buffer(const void *pointer, struct gp_buffer **out);
+
+// A new handle to the device whose allocation a pointer is into.
+gp_status gp_pointer_get_device(const void *pointer, struct gp_device **out);
+
+// Copies between any of the host's memory and gp_malloc's, as memmove does. On return this and all earlier
+// commands of the queue are complete.
+gp_status gp_memcpy(struct gp_queue *queue, void *dst, const void *src, uint64_t size);
+
+// As gp_memcpy, but returns at once, and borrows the host's memory until the command is complete.
+gp_status gp_memcpy_async(struct gp_queue *queue, void *dst, const void *src, uint64_t size);
 
 // Queues are cheap: they share a few hardware queues. Releasing one resumes it, and what it holds still runs.
 gp_status gp_queue_create(struct gp_device *device, const struct gp_queue_desc *desc, struct gp_queue **out);

@@ -6,6 +6,7 @@ mod kernels;
 mod launches;
 mod peer;
 mod peers;
+mod pointers;
 mod rects;
 mod report;
 mod row;
@@ -78,6 +79,7 @@ fn main() -> Result<()> {
         .into_iter()
         .chain(rects::rows(scale))
         .chain(images::rows(scale))
+        .chain(pointers::rows(scale))
         .chain(launches::rows(scale))
         .chain(algorithms::rows(scale));
     for row in rows.filter(|row| {

@@ -42,6 +42,20 @@ pub trait Peer {
         self.release(buffer)
     }
 
+    /// Device memory, by address.
+    fn malloc(&mut self, _size: usize) -> Result<usize> {
+        Err(Unsupported.into())
+    }
+
+    fn free(&mut self, _address: usize) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    /// The start of the allocation that an address is in.
+    fn base_of(&mut self, _address: usize) -> Result<usize> {
+        Err(Unsupported.into())
+    }
+
     /// Pinned host memory, which lasts until the process ends.
     fn pinned(&mut self, _size: usize) -> Result<&'static mut [u8]> {
         Err(Unsupported.into())

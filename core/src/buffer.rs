@@ -73,6 +73,10 @@ impl Buffer {
         self.0.size
     }
 
+    pub fn device(&self) -> &Device {
+        &self.0.device
+    }
+
     pub fn placement(&self) -> Placement {
         self.0.placement
     }

@@ -16,6 +16,7 @@ pub mod format;
 pub mod hal;
 pub mod image;
 pub mod native;
+pub mod pointer;
 pub mod rect;
 
 mod arguments;

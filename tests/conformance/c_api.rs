@@ -104,7 +104,7 @@ fn bad_pointers_and_values_are_refused_and_outputs_are_left_alone() {
         fails(
             gp_buffer_create(device.0, 4, &placed(9), &mut out),
             GP_ERROR_INVALID_VALUE,
-            "placement 9",
+            "9 is not a GP_MEMORY",
         );
         fails(
             gp_buffer_create(device.0, 1 << 60, null(), &mut out),
@@ -386,4 +386,44 @@ fn images_and_maps_go_through_every_call() {
         ok(gp_read_image(queue.0, image.0, null(), whole.as_mut_ptr().cast(), null()));
     }
     assert_eq!((&whole, &first), (b"abcdefghxyxyAbcdeFgh", b"eFgh"));
+}
+
+#[test]
+fn pointers_go_through_every_call() {
+    let (device, queue, _) = open();
+    let kernel =
+        made(|out| unsafe { gp_kernel_create(module(&device, "double").0, null(), null(), out) });
+    let (mut values, size) = ([1_u32, 2, 3, 4], 16);
+    unsafe {
+        let base: *mut c_void = asked(|out| gp_malloc(device.0, 1024, GP_MEMORY_DEVICE, out));
+        let inner = base.wrapping_byte_add(512);
+        let launch = |at| {
+            gp_launch(
+                queue.0,
+                kernel.0,
+                1,
+                1,
+                1,
+                [gp_arg_pointer(9, null()), gp_arg_pointer(0, at)].as_ptr(),
+                2,
+            )
+        };
+        ok(gp_memcpy_async(queue.0, inner, values.as_ptr().cast(), size));
+        ok(launch(inner));
+        let buffer = made(|out| gp_pointer_get_buffer(inner, out));
+        let same_device = made(|out| gp_pointer_get_device(inner, out));
+        let other_queue = made(|out| gp_queue_create(same_device.0, null(), out));
+        ok(gp_queue_finish(queue.0));
+        ok(gp_fill(other_queue.0, buffer.0, 512, 1, c"\x07".as_ptr().cast(), 1));
+        ok(gp_memcpy(other_queue.0, values.as_mut_ptr().cast(), inner, size));
+        assert_eq!(values, [7, 4, 6, 8]);
+
+        let info = asked(|out| gp_pointer_get_info(inner, out));
+        assert_eq!((info.base, info.size, info.placement), (base, 1024, GP_MEMORY_DEVICE));
+        assert!(asked(|out| gp_pointer_get_info(values.as_ptr().cast(), out)).base.is_null());
+        fails(launch(values.as_ptr().cast()), GP_ERROR_INVALID_VALUE, "no allocation");
+        ok(gp_free(base));
+        ok(gp_free(null_mut()));
+        fails(launch(inner), GP_ERROR_INVALID_VALUE, "freed");
+    }
 }

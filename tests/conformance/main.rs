@@ -10,6 +10,7 @@ mod launches;
 mod maps;
 mod modules;
 mod native;
+mod pointers;
 mod queues;
 mod random;
 mod rects;

@@ -110,6 +110,21 @@ impl Peer for Cuda {
         Ok(unsafe { cu::free_async(cu::malloc_async(self.stream, size)?, self.stream) }?)
     }
 
+    fn malloc(&mut self, size: usize) -> Result<usize> {
+        Ok(self.create(size)?.0)
+    }
+
+    fn free(&mut self, address: usize) -> Result<()> {
+        self.release(Buffer(address))
+    }
+
+    fn base_of(&mut self, address: usize) -> Result<usize> {
+        let mut base = 0;
+        unsafe { sys::cuMemGetAddressRange_v2(&mut base, std::ptr::null_mut(), address as u64) }
+            .result()?;
+        Ok(base as usize)
+    }
+
     fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
         Ok(unsafe { std::slice::from_raw_parts_mut(cu::malloc_host(size, 0)?.cast(), size) })
     }

@@ -74,6 +74,20 @@ impl Peer for Gpuproxy {
         Ok(())
     }
 
+    fn malloc(&mut self, size: usize) -> Result<usize> {
+        Ok(made(|out| unsafe { gp_malloc(self.device, size as u64, GP_MEMORY_DEVICE, out) })?
+            .addr())
+    }
+
+    fn free(&mut self, address: usize) -> Result<()> {
+        check(gp_free(address as _))
+    }
+
+    fn base_of(&mut self, address: usize) -> Result<usize> {
+        let mut info: gp_pointer_info = unsafe { std::mem::zeroed() };
+        check(unsafe { gp_pointer_get_info(address as _, &mut info) }).map(|()| info.base.addr())
+    }
+
     fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
         let desc = gp_buffer_desc {
             struct_size: 0,

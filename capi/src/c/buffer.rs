@@ -1,9 +1,9 @@
 //! Making buffers, and asking about them.
 
-use super::convert::{Growable, Out, array, options, set_info, text};
+use super::convert::{Growable, Out, array, meaning, number, options, set_info, text};
 use super::handle::{create, gp_buffer, gp_device, live};
 use super::status::{gp_status, guard};
-use gpuproxy_core::{BufferDesc, Placement, error};
+use gpuproxy_core::{BufferDesc, Placement, Result};
 use safer_ffi::derive_ReprC;
 use std::ffi::{c_char, c_void};
 
@@ -13,6 +13,20 @@ pub const GP_MEMORY_DEVICE: u32 = 0;
 pub const GP_MEMORY_HOST: u32 = 1;
 /// Device memory that the host can address, or host memory where there is none. Host reads may be very slow.
 pub const GP_MEMORY_SHARED: u32 = 2;
+
+const PLACEMENTS: [(u32, Placement); 3] = [
+    (GP_MEMORY_DEVICE, Placement::Device),
+    (GP_MEMORY_HOST, Placement::Host),
+    (GP_MEMORY_SHARED, Placement::Shared),
+];
+
+pub(super) fn placement_of(number: u32) -> Result<Placement> {
+    meaning(&PLACEMENTS, number, "GP_MEMORY")
+}
+
+pub(super) fn number_of(placement: Placement) -> u32 {
+    number(&PLACEMENTS, placement)
+}
 
 #[derive_ReprC]
 #[repr(C)]
@@ -55,17 +69,7 @@ pub unsafe extern "C" fn gp_buffer_create(
     unsafe {
         create(out, || {
             let desc = options(desc)?;
-            let placement = match desc.placement {
-                GP_MEMORY_DEVICE => Placement::Device,
-                GP_MEMORY_HOST => Placement::Host,
-                GP_MEMORY_SHARED => Placement::Shared,
-                other => {
-                    return Err(error!(
-                        InvalidValue,
-                        "placement {other} is not a GP_MEMORY_* value"
-                    ));
-                }
-            };
+            let placement = placement_of(desc.placement)?;
             let data = array(desc.data.cast(), if desc.data.is_null() { 0 } else { size }, "data")?;
             live(device)?.create_buffer(
                 size,
@@ -82,11 +86,7 @@ pub unsafe extern "C" fn gp_buffer_get_info(
 ) -> gp_status {
     guard(|| {
         let buffer = live(buffer)?;
-        let placement = match buffer.placement() {
-            Placement::Device => GP_MEMORY_DEVICE,
-            Placement::Host => GP_MEMORY_HOST,
-            Placement::Shared => GP_MEMORY_SHARED,
-        };
+        let placement = number_of(buffer.placement());
         // SAFETY: the rule for pointers.
         unsafe { set_info(out, gp_buffer_info { struct_size: 0, placement, size: buffer.size() }) }
     })

@@ -137,3 +137,17 @@ pub(super) unsafe fn set_info<T: Growable>(out: *mut T, info: T) -> Result<()> {
     }
     Ok(())
 }
+
+/// What a constant of the header stands for.
+pub(super) fn meaning<T: Copy>(table: &[(u32, T)], number: u32, family: &str) -> Result<T> {
+    table
+        .iter()
+        .find(|it| it.0 == number)
+        .map(|it| it.1)
+        .ok_or_else(|| error!(InvalidValue, "{number} is not a {family}_* value"))
+}
+
+/// The reverse of [`meaning`].
+pub(super) fn number<T: PartialEq>(table: &[(u32, T)], meaning: T) -> u32 {
+    table.iter().find(|it| it.1 == meaning).map_or(0, |it| it.0)
+}

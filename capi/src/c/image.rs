@@ -1,11 +1,11 @@
 //! Making images and views, and asking about them.
 
-use super::convert::{Growable, Out, options, set_info};
+use super::convert::{Growable, Out, meaning, number, options, set_info};
 use super::handle::{create, gp_buffer, gp_device, gp_image, live};
 use super::status::{gp_status, guard};
 use gpuproxy_core::format::{Channels, Encoding, Format};
 use gpuproxy_core::image::{ImageKind, ImageShape};
-use gpuproxy_core::{Result, ensure, error};
+use gpuproxy_core::{Result, ensure};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_void;
 
@@ -67,18 +67,6 @@ const ENCODINGS: [(u32, Encoding); 6] = [
     (GP_ENCODING_FLOAT, Encoding::Float),
     (GP_ENCODING_SRGB, Encoding::Srgb),
 ];
-
-pub(super) fn meaning<T: Copy>(table: &[(u32, T)], number: u32, family: &str) -> Result<T> {
-    table
-        .iter()
-        .find(|it| it.0 == number)
-        .map(|it| it.1)
-        .ok_or_else(|| error!(InvalidValue, "{number} is not a {family}_* value"))
-}
-
-fn number<T: PartialEq>(table: &[(u32, T)], meaning: T) -> u32 {
-    table.iter().find(|it| it.1 == meaning).map_or(0, |it| it.0)
-}
 
 #[derive_ReprC]
 #[repr(C)]

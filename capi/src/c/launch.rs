@@ -3,6 +3,7 @@
 use super::convert::array;
 use super::handle::{Live, gp_buffer, gp_kernel, gp_queue, live};
 use super::status::{gp_status, guard};
+use gpuproxy_core::pointer::{self, Pointee};
 use gpuproxy_core::{Arg, ArgValue, Result, Slot, error};
 use safer_ffi::derive_ReprC;
 use smallvec::SmallVec;
@@ -21,6 +22,7 @@ pub const GP_ARG_RANGE: u32 = 2;
 pub const GP_ARG_BYTES: u32 = 3;
 pub const GP_ARG_LOCAL: u32 = 4;
 pub const GP_ARG_NULL: u32 = 5;
+pub const GP_ARG_POINTER: u32 = 6;
 
 /// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
 /// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
@@ -53,6 +55,13 @@ pub extern "C" fn gp_arg_range(
     size: u64,
 ) -> gp_arg {
     gp_arg { slot, kind: GP_ARG_RANGE, object: buffer.cast(), offset, size }
+}
+
+/// Memory from gp_malloc, from the pointer to the end of its allocation. The pointer's distance from the start is
+/// a multiple of the device's alignment for the argument.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_pointer(slot: u32, pointer: *const c_void) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_POINTER, object: pointer, offset: 0, size: 0 }
 }
 
 /// Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
@@ -90,12 +99,15 @@ pub unsafe extern "C" fn gp_launch(
         // SAFETY: the rule for pointers.
         let given = unsafe { array(args, count as u64, "args") }?;
         let interface = kernel.interface();
+        let pointers = given.iter().filter(|arg| arg.kind == GP_ARG_POINTER);
+        let pointees: Vec<_> = pointers.map(|arg| pointer::owned(arg.object.cast())).collect();
+        let mut pointees = pointees.iter();
         let (mut pins, mut args) =
             (SmallVec::<[Live<gp_buffer>; 8]>::new(), SmallVec::<[Arg; 8]>::new());
         for arg in given {
             let slot = Slot(arg.slot);
             // SAFETY: the rule for pointers, and `pins` outlives `args`.
-            match unsafe { value_of(arg, &mut pins) } {
+            match unsafe { value_of(arg, &mut pins, &mut pointees) } {
                 Ok(value) => args.push(Arg { slot, value }),
                 Err(error) if interface.uses(slot) => return Err(error.context(slot)),
                 Err(_) => {}
@@ -111,10 +123,16 @@ pub unsafe extern "C" fn gp_launch(
 unsafe fn value_of<'a>(
     arg: &gp_arg,
     pins: &mut SmallVec<[Live<gp_buffer>; 8]>,
+    pointees: &mut std::slice::Iter<'a, Result<Pointee>>,
 ) -> Result<ArgValue<'a>> {
     let (offset, size) = match arg.kind {
         GP_ARG_BUFFER => (0, None),
         GP_ARG_RANGE => (arg.offset, Some(arg.size)),
+        GP_ARG_POINTER => {
+            let Pointee { buffer, offset } =
+                pointees.next().expect("one for each").as_ref().map_err(Clone::clone)?;
+            return Ok(ArgValue::Range { buffer, offset: *offset, size: None });
+        }
         GP_ARG_LOCAL => return Ok(ArgValue::Local(arg.size)),
         GP_ARG_NULL => return Ok(ArgValue::Null),
         GP_ARG_BYTES => {

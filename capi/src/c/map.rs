@@ -1,8 +1,7 @@
 //! Mapping buffers and images.
 
-use super::convert::Out;
+use super::convert::{Out, meaning};
 use super::handle::{gp_buffer, gp_image, gp_queue, live};
-use super::image::meaning;
 use super::image_transfer::{area_at, gp_area};
 use super::rect::gp_layout;
 use super::status::{gp_status, guard};
