@@ -74,6 +74,16 @@ pub trait Peer {
     ) -> Result<()>;
     fn fill(&mut self, buffer: Buffer, size: usize, pattern: &[u8]) -> Result<()>;
 
+    /// Maps the start of a buffer for reading and writing, shows it to `visit`, and unmaps it.
+    fn map(
+        &mut self,
+        _buffer: Buffer,
+        _size: usize,
+        _visit: &mut dyn FnMut(&mut [u8]),
+    ) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
     /// Complete by the next `finish`.
     fn transfer_rect(&mut self, _sides: Sides, _rect: Rect) -> Result<()> {
         Err(Unsupported.into())

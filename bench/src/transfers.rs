@@ -14,6 +14,9 @@ pub fn rows(scale: Scale) -> Vec<Row> {
         rows.push(read(format!("read {name}"), scale.bytes(mib * MIB), pinned));
     }
     let gib = scale.bytes(1024 * MIB);
+    rows.extend(
+        [256, 1].map(|mib| map(format!("map and unmap {mib} MiB"), scale.bytes(mib * MIB))),
+    );
     rows.push(scattered_writes(scale));
     rows.push(copy("device copy 1 GiB", gib, 0, 0));
     rows.push(copy("device copy 1 GiB, offsets 1 and 3", gib, 1, 3));
@@ -62,6 +65,20 @@ fn read(name: String, size: usize, pinned: bool) -> Row {
         let buffer = trial.buffer(&expected)?;
         let (time, _) = trial.time(|peer| peer.read(buffer, 0, destination))?;
         ensure!(destination == expected, "wrong bytes were read");
+        Ok(time)
+    })
+}
+
+/// The bytes cross the link twice, and count once.
+fn map(name: String, size: usize) -> Row {
+    Row::new(name, Amount::Bytes(size), move |trial| {
+        let mut expected = random_bytes(size, 13);
+        let buffer = trial.buffer(&expected)?;
+        let (time, runs) = trial.time(|peer| {
+            peer.map(buffer, size, &mut |bytes| bytes[size / 2] = bytes[size / 2].wrapping_add(1))
+        })?;
+        expected[size / 2] = expected[size / 2].wrapping_add(runs as u8);
+        ensure!(trial.contents(buffer, size)? == expected, "wrong bytes came back");
         Ok(time)
     })
 }

@@ -2,9 +2,13 @@
 
 use crate::image::{Area, Backing, Image};
 use crate::rect::{Layout, Pitches};
-use crate::{Buffer, BufferDesc, Placement, Queue, Result, error};
+use crate::{Buffer, BufferDesc, Event, Placement, Queue, Result, error};
 use parking_lot::Mutex;
 use std::ptr::NonNull;
+use std::time::Duration;
+
+/// A larger copy is kept for the next map, since pinning takes ten times as long as the transfer.
+const MAX_UNKEPT_COPY: u64 = 4 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum MapMode {
@@ -17,7 +21,7 @@ pub enum MapMode {
 
 #[derive(Clone, Copy)]
 enum Place {
-    Offset(u64),
+    Range { offset: u64, size: u64 },
     Area(Area),
 }
 
@@ -27,13 +31,17 @@ struct Map {
     copy: Option<(Buffer, Option<Place>)>,
 }
 
-/// The open maps of one buffer or image.
+/// The maps of one buffer or image.
 #[derive(Default)]
-pub(crate) struct Maps(Mutex<Vec<Map>>);
+pub(crate) struct Maps {
+    open: Mutex<Vec<Map>>,
+    /// The last large copy, and the event after which nothing uses it.
+    spare: Mutex<Option<(Buffer, Event)>>,
+}
 
 impl Maps {
     fn take(&self, address: *mut u8) -> Result<Map> {
-        let mut maps = self.0.lock();
+        let mut maps = self.open.lock();
         let found = maps.iter().rposition(|map| map.address == address.addr());
         Ok(maps.remove(found.ok_or_else(|| {
             error!(
@@ -46,12 +54,37 @@ impl Maps {
     /// Unless `write_back` fails, in which case the map stays, with what was written to it.
     fn close(
         &self,
+        queue: &Queue,
         address: *mut u8,
         write_back: impl FnOnce(&Buffer, Place) -> Result<()>,
     ) -> Result<()> {
         let map = self.take(address)?;
-        let Some((copy, Some(place))) = &map.copy else { return Ok(()) };
-        write_back(copy, *place).inspect_err(|_| self.0.lock().push(map))
+        if let Some((copy, Some(place))) = &map.copy
+            && let Err(error) = write_back(copy, *place)
+        {
+            self.open.lock().push(map);
+            return Err(error);
+        }
+        if let Some((copy, _)) = map.copy.filter(|(copy, _)| copy.size() > MAX_UNKEPT_COPY) {
+            *self.spare.lock() = queue.record().ok().map(|done| (copy, done));
+        }
+        Ok(())
+    }
+
+    /// Pinned memory of at least `size` bytes.
+    fn copy_for(&self, queue: &Queue, size: u64) -> Result<Buffer> {
+        let spare = self.spare.lock().take_if(|(spare, _)| spare.size() >= size);
+        if let Some((spare, done)) = spare {
+            queue.record()?.wait(None)?;
+            // Another queue may not have written it back yet.
+            if done.wait(Some(Duration::ZERO)).is_ok() {
+                return Ok(spare);
+            }
+        }
+        queue.device().create_buffer(
+            size,
+            &BufferDesc { placement: Placement::Host, ..BufferDesc::default() },
+        )
     }
 }
 
@@ -68,9 +101,11 @@ impl Queue {
         buffer.region(self.device(), offset, size)?;
         match self.map_in_place(buffer, offset, mode, buffer.maps())? {
             Some(address) => Ok(address),
-            None => self.map_copy(size, mode, Place::Offset(offset), buffer.maps(), |copy| {
-                self.copy(copy, 0, buffer, offset, size)
-            }),
+            None => {
+                self.map_copy(size, mode, Place::Range { offset, size }, buffer.maps(), |copy| {
+                    self.copy(copy, 0, buffer, offset, size)
+                })
+            }
         }
     }
 
@@ -110,7 +145,7 @@ impl Queue {
         self.record()?.wait(None)?;
         // SAFETY: the offset was checked against the buffer, all of which is at that address.
         let address = unsafe { executor.host_address(buffer.resource())?.add(offset as usize) };
-        maps.0.lock().push(Map { address: address.addr().get(), copy: None });
+        maps.open.lock().push(Map { address: address.addr().get(), copy: None });
         Ok(Some(address))
     }
 
@@ -122,16 +157,13 @@ impl Queue {
         maps: &Maps,
         fetch: impl FnOnce(&Buffer) -> Result<()>,
     ) -> Result<NonNull<u8>> {
-        let copy = self.device().create_buffer(
-            size,
-            &BufferDesc { placement: Placement::Host, ..BufferDesc::default() },
-        )?;
+        let copy = maps.copy_for(self, size)?;
         if mode != MapMode::Discard {
             fetch(&copy)?;
         }
         self.record()?.wait(None)?;
         let address = copy.host_address()?;
-        maps.0.lock().push(Map {
+        maps.open.lock().push(Map {
             address: address.addr().get(),
             copy: Some((copy, (mode != MapMode::Read).then_some(place))),
         });
@@ -141,17 +173,17 @@ impl Queue {
     /// Later commands of this queue see what the host wrote.
     pub fn unmap(&self, buffer: &Buffer, address: *mut u8) -> Result<()> {
         buffer.region(self.device(), 0, 0)?;
-        buffer.maps().close(address, |copy, place| match place {
-            Place::Offset(offset) => self.copy(buffer, offset, copy, 0, copy.size()),
+        buffer.maps().close(self, address, |copy, place| match place {
+            Place::Range { offset, size } => self.copy(buffer, offset, copy, 0, size),
             Place::Area(_) => Err(error!(Internal, "a buffer's map has an area")),
         })
     }
 
     pub fn unmap_image(&self, image: &Image, address: *mut u8) -> Result<()> {
         image.check_area(self.device(), image.area())?;
-        image.maps.close(address, |copy, place| match place {
+        image.maps.close(self, address, |copy, place| match place {
             Place::Area(area) => self.copy_buffer_to_image(image, area, copy, &Layout::default()),
-            Place::Offset(_) => Err(error!(Internal, "an image's map has an offset")),
+            Place::Range { .. } => Err(error!(Internal, "an image's map has an offset")),
         })
     }
 }

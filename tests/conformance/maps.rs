@@ -68,3 +68,27 @@ fn images_map_with_their_pitches() {
         assert_eq!(contents(rig, &image), [5, 1, 5, 2, 5, 3, 5, 4]);
     });
 }
+
+#[test]
+fn a_large_map_does_not_disturb_the_one_that_a_held_queue_has_yet_to_write_back() {
+    const SIZE: usize = 5 * crate::MIB;
+    each_rig(|rig| {
+        let (buffer, held) = (rig.zeros(3 * SIZE), rig.new_queue());
+        for (part, queue, size) in
+            [(0, &held, SIZE), (1, &rig.queue, SIZE), (2, &rig.queue, SIZE - 1)]
+        {
+            let mapped =
+                queue.map(&buffer, (part * SIZE) as u64, size as u64, MapMode::Write).unwrap();
+            // SAFETY: the map is of this size, and open.
+            unsafe { std::slice::from_raw_parts_mut(mapped.as_ptr(), size) }
+                .iter_mut()
+                .for_each(|byte| *byte += 1 + part as u8);
+            held.suspend().and_then(|()| queue.unmap(&buffer, mapped.as_ptr())).unwrap();
+        }
+        held.resume().and_then(|()| held.finish()).unwrap();
+        rig.assert_holds(
+            &buffer,
+            &[vec![1; SIZE], vec![2; SIZE], vec![3; SIZE - 1], vec![0]].concat(),
+        );
+    });
+}

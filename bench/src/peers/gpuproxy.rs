@@ -155,6 +155,14 @@ impl Peer for Gpuproxy {
         })
     }
 
+    fn map(&mut self, buffer: Buffer, size: usize, visit: &mut dyn FnMut(&mut [u8])) -> Result<()> {
+        let address = made(|out| unsafe {
+            gp_map(self.queue, buffer.0 as _, 0, size as u64, GP_MAP_WRITE, out)
+        })?;
+        visit(unsafe { std::slice::from_raw_parts_mut(address.cast(), size) });
+        check(gp_unmap(self.queue, buffer.0 as _, address))
+    }
+
     fn transfer_rect(&mut self, sides: Sides, rect: Rect) -> Result<()> {
         let (layout, extent) = (
             &gp_layout { row_pitch: rect.pitch as u64, ..Default::default() },

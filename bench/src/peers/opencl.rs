@@ -55,6 +55,25 @@ impl OpenCl {
         Ok(Box::new(Self { api, device, context, queue, prepared: Vec::new() }))
     }
 
+    fn mapped(&self, buffer: Buffer, size: usize) -> Result<&'static mut [u8]> {
+        let (queue, both, mut address) = (self.queue.get(), CL_MAP_READ | CL_MAP_WRITE, null_mut());
+        unsafe {
+            cl3::command_queue::enqueue_map_buffer(
+                queue,
+                buffer.0 as _,
+                1,
+                both,
+                0,
+                size,
+                &mut address,
+                0,
+                null(),
+            )
+            .map_err(ClError)?;
+            Ok(std::slice::from_raw_parts_mut(address.cast(), size))
+        }
+    }
+
     fn allocate(&self, flags: u64, size: usize) -> Result<Buffer> {
         Ok(Buffer(
             unsafe { cl3::memory::create_buffer(self.context.get(), flags, size, null_mut()) }
@@ -77,23 +96,13 @@ impl Peer for OpenCl {
     }
 
     fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
-        let (buffer, mut address) = (self.allocate(CL_MEM_ALLOC_HOST_PTR, size)?, null_mut());
-        let (queue, both) = (self.queue.get(), CL_MAP_READ | CL_MAP_WRITE);
-        unsafe {
-            cl3::command_queue::enqueue_map_buffer(
-                queue,
-                buffer.0 as _,
-                1,
-                both,
-                0,
-                size,
-                &mut address,
-                0,
-                null(),
-            )
-            .map_err(ClError)?;
-            Ok(std::slice::from_raw_parts_mut(address.cast(), size))
-        }
+        self.mapped(self.allocate(CL_MEM_ALLOC_HOST_PTR, size)?, size)
+    }
+
+    fn map(&mut self, buffer: Buffer, size: usize, visit: &mut dyn FnMut(&mut [u8])) -> Result<()> {
+        let bytes = self.mapped(buffer, size)?;
+        visit(bytes);
+        enqueue!(self.clEnqueueUnmapMemObject(buffer.0 as _, bytes.as_mut_ptr().cast()))
     }
 
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
