@@ -89,7 +89,7 @@ pub(crate) fn describe(
             .ok()?
             .iter()
             .any(is_same);
-    let bytes = (width * height * depth) as u64 * shape.format.texel_size();
+    let bytes = shape.check().ok()?;
     let fits = width <= most[0]
         && height <= most[1]
         && depth <= most[2]

@@ -1,7 +1,7 @@
 //! What is known of a device before it is opened.
 
 use gpuproxy_core::cache::Key;
-use gpuproxy_core::hal::Abilities;
+use gpuproxy_core::hal::{Abilities, GRANULE};
 use gpuproxy_core::opencl::Target;
 use gpuproxy_core::{Capability, DeviceInfo, DeviceKind, Limits, Result, ensure, error};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
@@ -14,8 +14,6 @@ const MAX_PUSH_BYTES: usize = 256;
 const PARAMETER_BYTES_PER_BUFFER: usize = 24;
 /// NVIDIA reports more, which not all of its cards take.
 const MAX_PARAMETER_BYTES: usize = 4096;
-/// The engine aligns its buffers to this.
-const HEAP_ALIGNMENT: u32 = 512;
 
 /// How the host and kernels come to see the same bytes.
 #[derive(Clone, Copy, PartialEq)]
@@ -141,7 +139,7 @@ impl Physical {
                 65_535,
                 65_535,
             ],
-            confines_to_range: info.limits.native_alignment <= HEAP_ALIGNMENT,
+            confines_to_range: u64::from(info.limits.native_alignment) <= GRANULE,
             compute_queues: if is_cpu { 1 } else { 3 },
             dma_queues: kind == DeviceKind::DiscreteGpu,
             fast_device_copy: is_cpu,

@@ -107,10 +107,7 @@ pub(crate) fn create_info(
         && height <= most.max_extent.height
         && depth <= most.max_extent.depth
         && layers <= most.max_array_layers;
-    let bytes = shape
-        .size
-        .iter()
-        .fold(shape.format.texel_size(), |bytes, &length| bytes * u64::from(length));
+    let bytes = shape.check().ok()?;
     let info = vk::ImageCreateInfo::default()
         .flags(flags)
         .image_type(ty)

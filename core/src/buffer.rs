@@ -65,6 +65,10 @@ impl Device {
         }
         Ok(buffer)
     }
+
+    pub(crate) fn create_placed(&self, size: u64, placement: Placement) -> Result<Buffer> {
+        self.create_buffer(size, &BufferDesc { placement, ..BufferDesc::default() })
+    }
 }
 
 impl Buffer {

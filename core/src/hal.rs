@@ -15,6 +15,10 @@ use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// The engine's buffers start and end on multiples of this: the largest alignment that a device asks of an
+/// argument, which is NVIDIA's OpenCL.
+pub const GRANULE: u64 = 512;
+
 /// What the engine's planning depends on, beyond [`DeviceInfo`].
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
@@ -96,7 +100,7 @@ impl<D: Driver> Backend for D {
 pub trait Device: Send + Sync {
     fn info(&self) -> &DeviceInfo;
     fn abilities(&self) -> Abilities;
-    /// The contents are undefined. `size` is a multiple of 256.
+    /// The contents are undefined. `size` is a multiple of [`GRANULE`].
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn Buffer>>;
     fn has_image(&self, shape: &ImageShape) -> bool;
     /// One that the device has. The contents are undefined.

@@ -35,7 +35,7 @@ pub struct Area {
 
 impl ImageShape {
     /// Returns how many bytes its texels take.
-    fn check(&self) -> Result<u64> {
+    pub fn check(&self) -> Result<u64> {
         let Self { kind, format, size } = *self;
         format.check()?;
         let axes = match kind {

@@ -120,7 +120,23 @@ impl DeviceInfo {
         )
     }
 
-    pub(crate) fn check_workgroup(&self, interface: &Interface, size: [u32; 3]) -> Result<()> {
+    /// A size that a caller asks of a native kernel, when making it or at launch.
+    pub(crate) fn check_asked_workgroup(
+        &self,
+        interface: &Interface,
+        asked: [u32; 3],
+    ) -> Result<()> {
+        let (entry, fixed) = (&interface.entry, interface.workgroup_size);
+        ensure!(
+            fixed == [0; 3] || fixed == asked,
+            InvalidValue,
+            "kernel {entry:?} fixes its workgroup size at {fixed:?}, so it cannot be {asked:?}"
+        );
+        ensure!(!asked.contains(&0), InvalidValue, "the workgroup size {asked:?} is empty");
+        self.check_workgroup(interface, asked)
+    }
+
+    fn check_workgroup(&self, interface: &Interface, size: [u32; 3]) -> Result<()> {
         let ([width, height, depth], most) = (size.map(u64::from), self.limits.max_workgroup_size);
         let most_in_all =
             interface.max_invocations.unwrap_or(self.limits.max_workgroup_invocations);

@@ -49,18 +49,8 @@ impl Module {
                     .cloned()
                     .unwrap_or_default();
                 if let Some(asked) = desc.workgroup_size {
-                    let fixed = std::mem::replace(&mut interface.workgroup_size, asked);
-                    ensure!(
-                        fixed == [0; 3] || fixed == asked,
-                        InvalidValue,
-                        "kernel {entry:?} fixes its workgroup size at {fixed:?}, so it cannot be {asked:?}"
-                    );
-                    ensure!(
-                        !asked.contains(&0),
-                        InvalidValue,
-                        "the workgroup size {asked:?} is empty"
-                    );
-                    info.check_workgroup(&interface, asked)?;
+                    info.check_asked_workgroup(&interface, asked)?;
+                    interface.workgroup_size = asked;
                 }
                 (executor.create_native_kernel(&built.module, &interface)?, interface)
             }

@@ -2,7 +2,7 @@
 
 use crate::image::{Area, Backing, Image};
 use crate::rect::{Layout, Pitches};
-use crate::{Buffer, BufferDesc, Event, Placement, Queue, Result, error};
+use crate::{Buffer, Event, Placement, Queue, Result, error};
 use parking_lot::Mutex;
 use std::ptr::NonNull;
 use std::time::Duration;
@@ -75,16 +75,13 @@ impl Maps {
     fn copy_for(&self, queue: &Queue, size: u64) -> Result<Buffer> {
         let spare = self.spare.lock().take_if(|(spare, _)| spare.size() >= size);
         if let Some((spare, done)) = spare {
-            queue.record()?.wait(None)?;
+            queue.wait_for_all()?;
             // Another queue may not have written it back yet.
             if done.wait(Some(Duration::ZERO)).is_ok() {
                 return Ok(spare);
             }
         }
-        queue.device().create_buffer(
-            size,
-            &BufferDesc { placement: Placement::Host, ..BufferDesc::default() },
-        )
+        queue.device().create_placed(size, Placement::Host)
     }
 }
 
@@ -142,7 +139,7 @@ impl Queue {
         if !executor.suits_host(buffer.resource(), mode != MapMode::Discard) {
             return Ok(None);
         }
-        self.record()?.wait(None)?;
+        self.wait_for_all()?;
         // SAFETY: the offset was checked against the buffer, all of which is at that address.
         let address = unsafe { executor.host_address(buffer.resource())?.add(offset as usize) };
         maps.open.lock().push(Map { address: address.addr().get(), copy: None });
@@ -161,7 +158,7 @@ impl Queue {
         if mode != MapMode::Discard {
             fetch(&copy)?;
         }
-        self.record()?.wait(None)?;
+        self.wait_for_all()?;
         let address = copy.host_address()?;
         maps.open.lock().push(Map {
             address: address.addr().get(),

@@ -84,13 +84,7 @@ fn shape(device: &Device, kernel: &Kernel, args: &[Arg]) -> Result<Shape> {
     let own = kernel.interface().workgroup_size.map(u64::from);
     let given = axes::<u32>(args, Slot::WORKGROUP_SIZE, 1)?;
     if let Some(given) = given {
-        ensure!(
-            own == [0; 3] || own == given,
-            InvalidValue,
-            "its workgroup size is fixed at {own:?}, so it cannot be {given:?}"
-        );
-        ensure!(!given.contains(&0), InvalidValue, "the workgroup size {given:?} is empty");
-        device.info().check_workgroup(kernel.interface(), given.map(|size| size as u32))?;
+        device.info().check_asked_workgroup(kernel.interface(), given.map(|size| size as u32))?;
     }
     let global_offset = axes::<u64>(args, Slot::GLOBAL_OFFSET, 0)?.unwrap_or_default();
     ensure!(

@@ -2,7 +2,7 @@
 
 use crate::command::{Command, Loan, Payload};
 use crate::executor::Patience;
-use crate::{Buffer, BufferDesc, Device, Placement, Queue, Result, ensure, error, fork};
+use crate::{Buffer, Device, Placement, Queue, Result, ensure, error, fork};
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -54,8 +54,7 @@ pub struct Pointee {
 impl Device {
     /// A buffer that lasts until [`free`]. The host can use the pointer unless it is in device memory.
     pub fn allocate(&self, size: u64, placement: Placement) -> Result<NonNull<u8>> {
-        let buffer =
-            self.create_buffer(size, &BufferDesc { placement, ..BufferDesc::default() })?;
+        let buffer = self.create_placed(size, placement)?;
         let on_host =
             (placement != Placement::Device).then(|| buffer.host_address()).transpose()?;
         let mut all = ALLOCATIONS.write();
@@ -155,11 +154,7 @@ impl Queue {
         waits: bool,
     ) -> Result<()> {
         if size == 0 {
-            return if waits {
-                self.record()?.wait(None)
-            } else {
-                self.device().executor().map(drop)
-            };
+            return if waits { self.wait_for_all() } else { self.device().executor().map(drop) };
         }
         let to = self.side(dst, size).map_err(|error| error.context("destination"))?;
         let from = self.side(src, size).map_err(|error| error.context("source"))?;
@@ -177,13 +172,10 @@ impl Queue {
                 }
                 (None, Some(src)) => Command::Read { src, dst: Loan::new(dst) },
                 (None, None) if waits => {
-                    return self.record()?.wait(None).map(|()| dst.copy_from(src, size as usize));
+                    return self.wait_for_all().map(|()| dst.copy_from(src, size as usize));
                 }
                 (None, None) => {
-                    let between = self.device().create_buffer(
-                        size,
-                        &BufferDesc { placement: Placement::Host, ..BufferDesc::default() },
-                    )?;
+                    let between = self.device().create_placed(size, Placement::Host)?;
                     return self
                         .write_async(&between, 0, src, size)
                         .and_then(|()| self.read_async(&between, 0, dst, size));

@@ -114,7 +114,7 @@ impl Queue {
     pub(crate) fn submit_and_wait(&self, command: &Command, is_empty: bool) -> Result<()> {
         self.device().executor()?;
         if is_empty {
-            self.record()?.wait(None)
+            self.wait_for_all()
         } else {
             self.0.backlog.submit_and_wait(self.device(), command)
         }
@@ -189,6 +189,11 @@ impl Queue {
     pub fn finish(&self) -> Result<()> {
         fork::check()?;
         self.0.backlog.finish()
+    }
+
+    /// As [`Self::finish`], but a failure stays with the queue.
+    pub(crate) fn wait_for_all(&self) -> Result<()> {
+        self.record()?.wait(None)
     }
 
     /// An event that is complete when all that is queued so far is.

@@ -104,7 +104,7 @@ fn bad_pointers_and_values_are_refused_and_outputs_are_left_alone() {
         fails(
             gp_buffer_create(device.0, 4, &placed(9), &mut out),
             GP_ERROR_INVALID_VALUE,
-            "9 is not a GP_MEMORY",
+            "placement 9",
         );
         fails(
             gp_buffer_create(device.0, 1 << 60, null(), &mut out),

@@ -21,7 +21,7 @@ const PLACEMENTS: [(u32, Placement); 3] = [
 ];
 
 pub(super) fn placement_of(number: u32) -> Result<Placement> {
-    meaning(&PLACEMENTS, number, "GP_MEMORY")
+    meaning(&PLACEMENTS, "placement", number, "GP_MEMORY")
 }
 
 pub(super) fn number_of(placement: Placement) -> u32 {

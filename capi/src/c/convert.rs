@@ -139,12 +139,17 @@ pub(super) unsafe fn set_info<T: Growable>(out: *mut T, info: T) -> Result<()> {
 }
 
 /// What a constant of the header stands for.
-pub(super) fn meaning<T: Copy>(table: &[(u32, T)], number: u32, family: &str) -> Result<T> {
+pub(super) fn meaning<T: Copy>(
+    table: &[(u32, T)],
+    field: &str,
+    number: u32,
+    family: &str,
+) -> Result<T> {
     table
         .iter()
         .find(|it| it.0 == number)
         .map(|it| it.1)
-        .ok_or_else(|| error!(InvalidValue, "{number} is not a {family}_* value"))
+        .ok_or_else(|| error!(InvalidValue, "{field} {number} is not a {family}_* value"))
 }
 
 /// The reverse of [`meaning`].

@@ -83,8 +83,8 @@ pub struct gp_format {
 impl gp_format {
     fn checked(self) -> Result<Format> {
         let (channels, encoding) = (
-            meaning(&CHANNELS, self.channels, "GP_CHANNELS")?,
-            meaning(&ENCODINGS, self.encoding, "GP_ENCODING")?,
+            meaning(&CHANNELS, "channels", self.channels, "GP_CHANNELS")?,
+            meaning(&ENCODINGS, "encoding", self.encoding, "GP_ENCODING")?,
         );
         Ok(Format { channels, encoding, bits: self.bits })
     }
@@ -111,7 +111,7 @@ impl gp_image_desc {
     fn shape(&self) -> Result<ImageShape> {
         let [width, height, depth] = self.size;
         Ok(ImageShape {
-            kind: meaning(&KINDS, self.kind, "GP_IMAGE")?,
+            kind: meaning(&KINDS, "kind", self.kind, "GP_IMAGE")?,
             format: self.format.checked()?,
             size: [width, height.max(1), depth.max(1)],
         })

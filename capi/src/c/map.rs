@@ -21,6 +21,7 @@ fn mode_of(number: u32) -> Result<MapMode> {
             (GP_MAP_WRITE, MapMode::Write),
             (GP_MAP_DISCARD, MapMode::Discard),
         ],
+        "mode",
         number,
         "GP_MAP",
     )

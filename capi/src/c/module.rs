@@ -1,6 +1,8 @@
 //! Making modules, and asking what is in them.
 
-use super::convert::{Growable, Out, array, c_string, chars, item, options, set_info, text};
+use super::convert::{
+    Growable, Out, array, c_string, chars, item, meaning, options, set_info, text,
+};
 use super::handle::{create, gp_device, gp_module, live};
 use super::status::{gp_status, guard};
 use gpuproxy_core::native::{BuildOptions, Header, NativeFormat};
@@ -20,6 +22,15 @@ pub const GP_FORMAT_OPENCL_C: u32 = 3;
 pub const GP_FORMAT_OPENCL_BINARY: u32 = 4;
 /// OpenCL-flavour SPIR-V, where the driver takes it.
 pub const GP_FORMAT_KERNEL_SPIRV: u32 = 5;
+
+const FORMATS: [(u32, Option<ModuleFormat>); 6] = [
+    (GP_FORMAT_DEFAULT, None),
+    (GP_FORMAT_SPIRV, Some(ModuleFormat::Spirv)),
+    (GP_FORMAT_WGSL, Some(ModuleFormat::Wgsl)),
+    (GP_FORMAT_OPENCL_C, Some(ModuleFormat::Native(NativeFormat::OpenClC))),
+    (GP_FORMAT_OPENCL_BINARY, Some(ModuleFormat::Native(NativeFormat::OpenClBinary))),
+    (GP_FORMAT_KERNEL_SPIRV, Some(ModuleFormat::Native(NativeFormat::KernelSpirv))),
+];
 
 /// Lets kernels skip bounds checks. An access outside a binding is then undefined behaviour.
 pub const GP_MODULE_UNCHECKED: u64 = 1 << 0;
@@ -116,15 +127,7 @@ unsafe fn with_desc(
             InvalidValue,
             "flags {flags:#x} has bits that are no GP_MODULE_*"
         );
-        desc.format = match given.format {
-            GP_FORMAT_DEFAULT => None,
-            GP_FORMAT_SPIRV => Some(ModuleFormat::Spirv),
-            GP_FORMAT_WGSL => Some(ModuleFormat::Wgsl),
-            GP_FORMAT_OPENCL_C => Some(ModuleFormat::Native(NativeFormat::OpenClC)),
-            GP_FORMAT_OPENCL_BINARY => Some(ModuleFormat::Native(NativeFormat::OpenClBinary)),
-            GP_FORMAT_KERNEL_SPIRV => Some(ModuleFormat::Native(NativeFormat::KernelSpirv)),
-            other => return Err(error!(InvalidValue, "format {other} is not a GP_FORMAT_* value")),
-        };
+        desc.format = meaning(&FORMATS, "format", given.format, "GP_FORMAT")?;
         let header = |header: &gp_header| {
             Some(Header {
                 name: c_string(header.name)?.to_str().ok()?,

@@ -4,14 +4,13 @@
 
 use super::Hardware;
 use crate::Result;
+pub(super) use crate::hal::GRANULE;
 use crate::hal::{self, Mapping, MemoryKind};
 use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-/// Of offsets and sizes: the largest alignment that a device asks of an argument, which is NVIDIA's OpenCL.
-pub(super) const GRANULE: u64 = 512;
 const FIRST_BLOCK: u64 = 4 << 20;
 
 /// Blocks double up to this size, and a buffer of over half of it gets its own. Pinning is slow.

@@ -72,9 +72,7 @@ impl Program {
         let supported = target.capabilities();
         let refused: Vec<_> = self.capabilities().filter(|it| !supported.contains(it)).collect();
         if !refused.is_empty() {
-            return Err(Error::Unsupported(format!(
-                "{refused:?} cannot be translated to OpenCL C"
-            )));
+            return Err(untranslatable(format_args!("{refused:?}")));
         }
         let survey = Survey::of(self)?;
         let mut translator = Translator {
