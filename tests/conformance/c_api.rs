@@ -427,3 +427,76 @@ fn pointers_go_through_every_call() {
         fails(launch(inner), GP_ERROR_INVALID_VALUE, "freed");
     }
 }
+
+#[test]
+fn native_code_goes_through_every_call() {
+    const MAIN: &CStr = c"#warning take care\n#include \"twice.h\"
+        __kernel void k(__global int *out, __global int *none, __local int *scratch, int value) {
+            scratch[get_local_id(0)] = twice(value) + BIAS;
+            out[get_global_id(0)] = scratch[get_local_id(0)] + get_local_size(0) + !none;
+        }";
+    let (device, queue, buffer) = open();
+    let header = gp_header { name: c"twice.h".as_ptr(), text: c"int twice(int);".as_ptr() };
+    unsafe {
+        let separately = gp_module_desc {
+            format: GP_FORMAT_OPENCL_C,
+            flags: GP_MODULE_COMPILE_ONLY,
+            options: c"-DBIAS=100".as_ptr(),
+            headers: &header,
+            header_count: 1,
+            ..zeroed()
+        };
+        let compile = |source: &CStr, out| {
+            gp_module_create(
+                device.0,
+                source.as_ptr().cast(),
+                source.count_bytes(),
+                &separately,
+                out,
+            )
+        };
+        if text(asked(|out| gp_device_get_info(device.0, out)).backend.as_ptr()) != "opencl" {
+            return fails(compile(MAIN, &mut null_mut()), GP_ERROR_UNSUPPORTED, "opencl backend");
+        }
+        let objects = [MAIN, c"int twice(int x) { return 2 * x; }"]
+            .map(|source| made(|out| compile(source, out)));
+        let mut log = vec![0; asked(|size| gp_module_get_log(objects[0].0, null_mut(), 0, size))];
+        ok(gp_module_get_log(objects[0].0, log.as_mut_ptr(), log.len(), &mut 0));
+        assert!(text(log.as_ptr()).contains("take care"));
+
+        let linked = made(|out| {
+            gp_module_link(device.0, objects.each_ref().map(|it| it.0).as_ptr(), 2, null(), out)
+        });
+        let mut binary =
+            vec![0_u8; asked(|size| gp_module_get_binary(linked.0, null_mut(), 0, size))];
+        fails(
+            gp_module_get_binary(linked.0, binary.as_mut_ptr().cast(), 1, &mut 0),
+            GP_ERROR_OUT_OF_RANGE,
+            "do not fit",
+        );
+        ok(gp_module_get_binary(linked.0, binary.as_mut_ptr().cast(), binary.len(), &mut 0));
+        let desc = gp_module_desc { format: GP_FORMAT_OPENCL_BINARY, ..zeroed() };
+        let loaded = made(|out| {
+            gp_module_create(device.0, binary.as_ptr().cast(), binary.len(), &desc, out)
+        });
+
+        let kernel = made(|out| gp_kernel_create(loaded.0, null(), null(), out));
+        let (value, size, offset, mut found) = (20_i32, 2_u32, 1_u64, [9_i32; 4]);
+        let args = [
+            gp_arg_buffer(0, buffer.0),
+            gp_arg_null(1),
+            gp_arg_local(2, 8),
+            gp_arg_bytes(3, (&raw const value).cast(), 4),
+            gp_arg_bytes(GP_WORKGROUP_SIZE, (&raw const size).cast(), 4),
+            gp_arg_bytes(GP_GLOBAL_OFFSET, (&raw const offset).cast(), 8),
+        ];
+        ok(gp_launch(queue.0, kernel.0, 1, 1, 1, args.as_ptr(), args.len()));
+        ok(gp_read(queue.0, buffer.0, 0, found.as_mut_ptr().cast(), 16));
+        assert_eq!(found, [0, 143, 143, 0]);
+    }
+}
+
+#[test]
+fn the_version_is_the_packages() {
+    assert_eq!(text(gp_version()), env!("CARGO_PKG_VERSION"));
+}

@@ -94,3 +94,18 @@ fn the_validation_layer_is_loaded_exactly_when_asked_for() {
         .contains("libVkLayer_khronos_validation");
     assert_eq!(loaded, asked, "on {}", rig.device.info().name);
 }
+
+#[test]
+fn an_opencl_platform_with_no_device_is_skipped() {
+    if is_own_process() {
+        let chosen = backends().select(Some("opencl")).map(|adapter| adapter.info.driver.clone());
+        return assert!(
+            match &chosen {
+                Ok(driver) => !driver.contains("Portable Computing Language"),
+                Err(error) => error.to_string().contains("OpenCL platforms has a device"),
+            },
+            "{chosen:?}"
+        );
+    }
+    rerun(&[("POCL_DEVICES", "nonexistent")]);
+}
