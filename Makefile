@@ -12,7 +12,8 @@ STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
 DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) clang glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
+TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mesa-dri \
+	clang glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd
 
 .PHONY: all install uninstall demo test bench fuzz header clean
 

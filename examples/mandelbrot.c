@@ -1,20 +1,12 @@
 /* Renders a part of the Mandelbrot set on the GPU, shows it in the terminal and saves it as a PNG. */
-#include <gpuproxy.h>
+#include "check.h"
 #include <png.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <time.h>
 #include <unistd.h>
 
 enum { WIDTH = 1920, HEIGHT = 1080, GROUP = 16, PREVIEW_STEP = 24 };
 
 static uint8_t pixels[HEIGHT][WIDTH][4];
-
-static void check(gp_status status) {
-    if (status == GP_OK) return;
-    fprintf(stderr, "%s: %s\n", gp_status_name(status), gp_last_error());
-    exit(1);
-}
 
 static double milliseconds(void) {
     struct timespec now;

@@ -124,8 +124,17 @@
 
 #define GP_BINDING_VALUE 4
 
-// An image, a sampler or a pipe, which cannot be passed.
+// A native kernel's image, sampler or pipe, which cannot be passed.
 #define GP_BINDING_OPAQUE 5
+
+#define GP_BINDING_STORAGE_IMAGE 6
+
+#define GP_BINDING_SAMPLED_IMAGE 7
+
+#define GP_BINDING_SAMPLER 8
+
+// A sampled image with a sampler of its own, such as GLSL's sampler2D.
+#define GP_BINDING_COMBINED_IMAGE 9
 
 #define GP_ACCESS_READ (1 << 0)
 
@@ -152,6 +161,10 @@
 #define GP_ARG_NULL 5
 
 #define GP_ARG_POINTER 6
+
+#define GP_ARG_IMAGE 7
+
+#define GP_ARG_SAMPLER 8
 
 #define GP_MAP_READ 1
 
@@ -195,6 +208,39 @@
 // The id of a WGSL override that has none.
 #define GP_NO_ID UINT32_MAX
 
+#define GP_FILTER_NEAREST 0
+
+// Not for images of integers.
+#define GP_FILTER_LINEAR 1
+
+#define GP_ADDRESS_CLAMP_TO_EDGE 1
+
+// Zeros lie past the edge, with an alpha of 1 where the format has none.
+#define GP_ADDRESS_BORDER 2
+
+#define GP_ADDRESS_REPEAT 3
+
+#define GP_ADDRESS_MIRRORED_REPEAT 4
+
+// Mirrored once, about zero, and then clamped to the edge.
+#define GP_ADDRESS_MIRROR_ONCE 5
+
+// For the flags of gp_buffer_desc and gp_image_desc: it gets device memory of its own, for gp_export_memory.
+#define GP_EXPORTABLE (1 << 0)
+
+// The memory was allocated for one buffer or image alone. All of gpuproxy's exports are.
+#define GP_SHARED_DEDICATED (1 << 0)
+
+// It holds an image in the device's own layout. Otherwise it holds bytes, or an image's rows with no gaps.
+#define GP_SHARED_TILED (1 << 1)
+
+// Readable once the event is complete, as a sync file or an eventfd becomes; a hang-up with nothing to read is a
+// failure. Works on every backend, and between any two.
+#define GP_EVENT_FD_POLLABLE 1
+
+// A binary semaphore in the driver's opaque form, for which only the device waits.
+#define GP_EVENT_FD_SEMAPHORE 2
+
 typedef struct gp_buffer gp_buffer;
 
 // An open device. It closes, after its work is done, when it and all made from it have been released.
@@ -225,6 +271,8 @@ typedef struct gp_buffer_desc {
   const void *data;
   // Names the buffer in error messages.
   const char *label;
+  // GP_EXPORTABLE, or 0.
+  uint64_t flags;
 } gp_buffer_desc;
 
 typedef struct gp_buffer_info {
@@ -284,6 +332,8 @@ typedef struct gp_image_desc {
   uint32_t size[3];
   // For GP_IMAGE_1D_BUFFER, the gp_buffer whose first bytes are the texels; if NULL, it gets its own.
   const void *buffer;
+  // GP_EXPORTABLE, or 0.
+  uint64_t flags;
 } gp_image_desc;
 
 typedef struct gp_image_info {
@@ -364,7 +414,8 @@ typedef struct gp_binding_info {
   uint32_t count;
   // Empty where the module carries no names.
   char name[256];
-  uint32_t reserved;
+  // The GP_IMAGE_* that it takes, or 0.
+  uint32_t image_kind;
 } gp_binding_info;
 
 // An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
@@ -380,6 +431,17 @@ typedef struct gp_arg {
   uint64_t offset;
   uint64_t size;
 } gp_arg;
+
+// How a kernel's samples read an image. It is no handle: give it to gp_arg_sampler as it is.
+typedef struct gp_sampler {
+  uint32_t struct_size;
+  // A GP_FILTER_*.
+  uint32_t filter;
+  // A GP_ADDRESS_* for each axis. Zero takes the mode of the axis before, and clamps the first to its edge.
+  uint32_t address[3];
+  // Unless 0, coordinates count texels, where otherwise they go from 0 to 1.
+  uint32_t unnormalized;
+} gp_sampler;
 
 // A file that OpenCL C can #include.
 typedef struct gp_header {
@@ -426,7 +488,7 @@ typedef struct gp_pointer_info {
   uint32_t struct_size;
   // A GP_MEMORY_*.
   uint32_t placement;
-  // What gp_malloc gave, or NULL for the host's ordinary memory.
+  // What gp_malloc gave or gp_host_register was given, or NULL for the host's ordinary memory.
   void *base;
   // Of the whole allocation.
   uint64_t size;
@@ -437,6 +499,36 @@ typedef struct gp_queue_desc {
   // Above zero, the queue's work goes ahead of others' where the hardware has priorities.
   int32_t priority;
 } gp_queue_desc;
+
+// Memory as an opaque file descriptor, which Vulkan, CUDA, OpenGL and OpenCL import on the same device.
+typedef struct gp_shared_memory {
+  uint32_t struct_size;
+  // Always the caller's to close, or to pass to an API that does.
+  int32_t fd;
+  // Of the whole allocation, which may be more than the buffer's or the image's.
+  uint64_t size;
+  // GP_SHARED_* bits.
+  uint64_t flags;
+} gp_shared_memory;
+
+// The driver's own objects, as their bits. Zero where the backend or the handle has none.
+typedef struct gp_native {
+  uint32_t struct_size;
+  // Of Vulkan.
+  uint32_t queue_family;
+  // A VkInstance or a cl_platform_id.
+  uint64_t platform;
+  // A VkPhysicalDevice, a cl_device_id or an hsa_agent_t.
+  uint64_t device;
+  // A VkDevice or a cl_context.
+  uint64_t context;
+  // A VkQueue, VkBuffer or VkImage; a cl_command_queue or cl_mem; an hsa_queue_t or a device address.
+  uint64_t object;
+  // Where a buffer starts in that object, which other buffers may share.
+  uint64_t offset;
+  // Names the device to other APIs.
+  uint8_t uuid[16];
+} gp_native;
 
 #define GP_OK 0
 
@@ -608,9 +700,17 @@ struct gp_arg gp_arg_buffer(uint32_t slot, struct gp_buffer *buffer);
 // The offset is a multiple of the device's alignment for the argument.
 struct gp_arg gp_arg_range(uint32_t slot, struct gp_buffer *buffer, uint64_t offset, uint64_t size);
 
-// Memory from gp_malloc, from the pointer to the end of its allocation. The pointer's distance from the start is
-// a multiple of the device's alignment for the argument.
+// Memory from gp_malloc or gp_host_register, from the pointer to the end of its allocation. The pointer's distance
+// from the start, or a registered one's address, is a multiple of the device's alignment for the argument.
 struct gp_arg gp_arg_pointer(uint32_t slot, const void *pointer);
+
+// Of the kind that the kernel declares, and of floats, signed or unsigned integers as it declares. The image's
+// own format decides how texels are converted, whatever format the kernel names.
+struct gp_arg gp_arg_image(uint32_t slot, struct gp_image *image);
+
+// NULL takes the nearest texel, clamped to the edge. A combined image and sampler takes one of each at its slot;
+// an array of those takes one sampler, or one for each.
+struct gp_arg gp_arg_sampler(uint32_t slot, const struct gp_sampler *sampler);
 
 // Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
 struct gp_arg gp_arg_bytes(uint32_t slot, const void *data, uint64_t size);
@@ -669,10 +769,19 @@ gp_status gp_malloc(struct gp_device *device, uint64_t size, uint32_t placement,
 // Does nothing for NULL. It does not wait: the device's queued commands keep what they use.
 gp_status gp_free(void *pointer);
 
+// Pins the host's own writable memory, at any alignment. Transfers from and to it then run at the link's full
+// speed, and gp_arg_pointer takes it. Unregister it before it is freed or unmapped.
+gp_status gp_host_register(struct gp_device *device, void *pointer, uint64_t size);
+
+// Waits for the queued launches that take the memory, and for the transfers that the device has started. On
+// return nothing pins it, and later transfers take it as ordinary memory.
+gp_status gp_host_unregister(void *pointer);
+
 // Describes the allocation that a pointer is into. The host's ordinary memory is GP_MEMORY_HOST, with no base.
 gp_status gp_pointer_get_info(const void *pointer, struct gp_pointer_info *out);
 
 // A new handle to the whole allocation that a pointer is into, for fills, rects and every other buffer call.
+// Registered memory has none.
 gp_status gp_pointer_get_buffer(const void *pointer, struct gp_buffer **out);
 
 // A new handle to the device whose allocation a pointer is into.
@@ -722,6 +831,35 @@ gp_status gp_copy_rect(struct gp_queue *queue, struct gp_buffer *dst, const stru
 
 // As gp_fill, with the pattern starting again at each row.
 gp_status gp_fill_rect(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, const uint64_t *extent, const void *pattern, size_t pattern_size);
+
+// A new descriptor for a buffer or an image that was made GP_EXPORTABLE. The memory lasts while anything has it.
+gp_status gp_export_memory(void *object, struct gp_shared_memory *out);
+
+// The memory has at least size bytes, rounded up to 512; if it is dedicated, size is the exported buffer's. The
+// buffer starts in outside use.
+gp_status gp_buffer_import(struct gp_device *device, uint64_t size, const struct gp_shared_memory *memory, struct gp_buffer **out);
+
+// The kind, format and size are those of the exported image. The image starts in outside use.
+gp_status gp_image_import(struct gp_device *device, const struct gp_image_desc *desc, const struct gp_shared_memory *memory, struct gp_image **out);
+
+// Gives a buffer or an image to outside use, which may start once this command is complete. Until it is
+// acquired, commands on it are refused. A Vulkan image is in the general layout.
+gp_status gp_release_external(struct gp_queue *queue, void *object);
+
+// Takes a buffer or an image back. Its outside use has finished, or the queue waits for an event of it first.
+gp_status gp_acquire_external(struct gp_queue *queue, void *object);
+
+// A new descriptor of a GP_EVENT_FD_* kind, for the caller to close. A semaphore needs an event of a queue, and
+// the call then waits while that queue holds commands from before it.
+gp_status gp_event_export(struct gp_event *event, uint32_t kind, int32_t *out);
+
+// The descriptor stays the caller's. Only a semaphore needs the device; its signal must have been submitted
+// already, and this uses that signal up.
+gp_status gp_event_import(struct gp_device *device, uint32_t kind, int32_t fd, struct gp_event **out);
+
+// What a device, queue, buffer or image is to its driver, for as long as the handle lives. An image that is kept
+// in a buffer gives that buffer. A VkQueue may be used only while the device is idle and no other call runs.
+gp_status gp_get_native(void *handle, struct gp_native *out);
 
 // This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
 const char *gp_last_error(void);

@@ -12,13 +12,8 @@ use std::process::{Command, Stdio};
 fn program(name: &str) -> Option<Program> {
     let source =
         if name.ends_with(".wgsl") { Source::wgsl } else { Source::spirv }(code(name)).ok()?;
-    Some(
-        source
-            .specialize(Some(&source.entry_points()[0]), &[], None)
-            .unwrap()
-            .with_binding_counts(&[])
-            .unwrap(),
-    )
+    let program = source.specialize(Some(&source.entry_points()[0]), &[], None).ok()?;
+    Some(exercise::softened(&program.with_binding_counts(&[]).unwrap()).unwrap())
 }
 
 /// This shows that clang takes it with no header, and no more: nothing here runs it.

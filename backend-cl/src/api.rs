@@ -3,9 +3,10 @@
 //! opencl3's own wrappers make an event for every command, which costs NVIDIA's driver 2 us, and they
 //! mishandle lists of headers and linking.
 
+use crate::device::Context;
 use cl3::error_codes::*;
-use gpuproxy_core::{Error, ErrorKind, Result};
-use std::ffi::c_void;
+use gpuproxy_core::{Error, ErrorKind, Result, error};
+use std::ffi::{CStr, c_void};
 
 pub(crate) type Raw = *mut c_void;
 
@@ -43,6 +44,21 @@ pub(crate) fn checked(call: &str, status: Option<i32>) -> Result<()> {
 
 pub(crate) fn loader() -> Option<&'static cl3::OpenClRuntime> {
     cl3::load_library().as_ref().ok()
+}
+
+/// A function of one of the platform's extensions.
+///
+/// # Safety
+/// `F` is a pointer to a function of its signature.
+pub(crate) unsafe fn extension<F>(context: &Context, name: &CStr) -> Result<F> {
+    let platform = context.physical.platform.id();
+    let address = loader()
+        .and_then(|api| api.clGetExtensionFunctionAddressForPlatform(platform, name.as_ptr()));
+    let address = address
+        .filter(|it| !it.is_null())
+        .ok_or_else(|| error!(Unsupported, "the driver lacks {name:?}"))?;
+    // SAFETY: the caller's promise.
+    Ok(unsafe { std::mem::transmute_copy(&address) })
 }
 
 /// Calls a function that returns a status. cl3 declares these as safe, though their pointers must be valid.
@@ -85,4 +101,5 @@ handles! {
     CommandQueue: clReleaseCommandQueue,
     ProgramHandle: clReleaseProgram,
     KernelHandle: clReleaseKernel,
+    SamplerHandle: clReleaseSampler,
 }

@@ -1,12 +1,13 @@
 //! Enqueues each operation as it comes. The queue is in order, so barriers need nothing.
 
 use crate::api::{CommandQueue, Mem, call};
+use crate::external::{Signal, hand_over};
 use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
 use crate::queue::Queue;
 use gpuproxy_core::Result;
-use gpuproxy_core::hal::{self, Range, downcast};
+use gpuproxy_core::hal::{self, Crossing, Range, Texture, downcast};
 use gpuproxy_core::image::Area;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
@@ -18,6 +19,8 @@ pub(crate) struct Batch {
     enqueuing: Arc<AtomicBool>,
     /// Not every driver keeps a kernel's arguments alive.
     sub_buffers: Vec<Arc<Mem>>,
+    /// For the next dispatch.
+    textures: Vec<Texture>,
 }
 
 pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
@@ -26,7 +29,7 @@ pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
 
 impl Batch {
     pub fn new(queue: Arc<CommandQueue>, enqueuing: Arc<AtomicBool>) -> Self {
-        Self { queue, enqueuing, sub_buffers: Vec::new() }
+        Self { queue, enqueuing, sub_buffers: Vec::new(), textures: Vec::new() }
     }
 
     /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
@@ -59,6 +62,10 @@ impl hal::Batch for Batch {
         call!(clEnqueueBarrierWithWaitList(self.queue.0, 1, &raw const marker.0, null_mut()))
     }
 
+    fn bind_textures(&mut self, textures: &[Texture]) {
+        self.textures.extend(textures);
+    }
+
     unsafe fn dispatch(
         &mut self,
         kernel: &dyn hal::Kernel,
@@ -69,7 +76,14 @@ impl hal::Batch for Batch {
         let kernel: &Kernel = downcast(kernel);
         self.enqueuing.store(true, Relaxed);
         bindings.iter().try_for_each(|range| self.upload(range, range).map(drop))?;
-        kernel.enqueue(&self.queue, bindings, push, groups, &mut self.sub_buffers)?;
+        kernel.enqueue(
+            &self.queue,
+            (bindings, &self.textures),
+            push,
+            groups,
+            &mut self.sub_buffers,
+        )?;
+        self.textures.clear();
         if bindings.iter().all(|range| buffer_of(range).mirrored_at(0).is_none()) {
             return Ok(());
         }
@@ -136,6 +150,15 @@ impl hal::Batch for Batch {
             null_mut()
         ))?;
         self.download(&packed, &packed).map(drop)
+    }
+
+    unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()> {
+        let imported = match object {
+            Crossing::Buffer(buffer) => downcast::<Buffer>(buffer).imported(),
+            Crossing::Image(image) => downcast::<Image>(image).imported(),
+            Crossing::Signal(signal) => return downcast::<Signal>(signal).wait(self.queue.0),
+        };
+        imported.map_or(Ok(()), |(context, mem)| hand_over(context, self.queue.0, mem, outward))
     }
 
     fn barrier(&mut self) {}

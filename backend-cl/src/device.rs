@@ -1,23 +1,30 @@
 //! An open device.
 
-use crate::api::{CommandQueue, Raw, create, failed};
-use crate::image::{self, Image};
+use crate::api::{CommandQueue, Raw, SamplerHandle, create, failed};
+use crate::external::Signal;
+use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::{self, Buffer};
 use crate::module::Module;
 use crate::physical::{HostMemory, Physical};
 use crate::queue::Queue;
 use gpuproxy_core::cache::KernelCache;
-use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
-use gpuproxy_core::image::ImageShape;
+use gpuproxy_core::hal::{self, Abilities, Crossing, MemoryKind, QueueRole, downcast};
+use gpuproxy_core::image::Sampler;
 use gpuproxy_core::native::{Built, NativeCode};
-use gpuproxy_core::{DeviceInfo, Program, Result};
+use gpuproxy_core::sharing::{NativeHandles, Origin};
+use gpuproxy_core::{DeviceInfo, Program, Result, ensure};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::os::fd::BorrowedFd;
 use std::sync::Arc;
 
 /// Every object made from the context holds this.
 pub(crate) struct Context {
     /// For mapping and placing buffers, which must not wait behind the engine's work.
     pub service: CommandQueue,
+    /// Each is made when first needed.
+    pub samplers: Mutex<FxHashMap<Sampler, SamplerHandle>>,
     pub raw: opencl3::context::Context,
     pub physical: Physical,
     pub cache: KernelCache,
@@ -28,7 +35,13 @@ impl Context {
         let raw = opencl3::context::Context::from_device(&physical.device)
             .map_err(|error| failed("clCreateContext", error.0))?;
         let service = in_order_queue(raw.get(), physical.device.id())?;
-        Ok(Arc::new(Self { service, raw, physical, cache: KernelCache::from_environment() }))
+        Ok(Arc::new(Self {
+            service,
+            samplers: Mutex::default(),
+            raw,
+            physical,
+            cache: KernelCache::from_environment(),
+        }))
     }
 
     pub fn device(&self) -> Raw {
@@ -40,7 +53,7 @@ pub(crate) fn in_order_queue(context: Raw, device: Raw) -> Result<CommandQueue> 
     create!(clCreateCommandQueue(context, device, 0)).map(CommandQueue)
 }
 
-pub(crate) struct Device(Arc<Context>);
+pub(crate) struct Device(pub Arc<Context>);
 
 impl Device {
     pub fn open(physical: Physical) -> Result<Self> {
@@ -71,12 +84,12 @@ impl hal::Device for Device {
         Ok(Box::new(Buffer::new(self.0.clone(), size as usize, kind)?))
     }
 
-    fn has_image(&self, shape: &ImageShape) -> bool {
-        image::describe(&self.0, shape).is_some()
+    unsafe fn pin(&self, start: *mut u8, size: u64) -> Result<Box<dyn hal::Buffer>> {
+        Ok(Box::new(Buffer::pin(self.0.clone(), start.cast(), size as usize)?))
     }
 
-    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
-        Ok(Box::new(Image::new(self.0.clone(), shape)?))
+    fn images(&self) -> Option<&dyn hal::Images> {
+        Some(self)
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
@@ -90,5 +103,34 @@ impl hal::Device for Device {
     /// OpenCL has neither kinds of queue nor priorities; the driver picks an engine for each command.
     fn create_queue(&self, _: QueueRole) -> Result<Box<dyn hal::Queue>> {
         Ok(Box::new(Queue::new(self.0.clone())?))
+    }
+
+    fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles> {
+        let object = match object {
+            Some(Crossing::Image(image)) => downcast::<Image>(image).mem.0,
+            Some(Crossing::Buffer(buffer)) => {
+                let buffer: &Buffer = downcast(buffer);
+                ensure!(
+                    buffer.mirrored_at(0).is_none(),
+                    Unsupported,
+                    "this driver's commands cannot use host memory in place"
+                );
+                buffer.on_device()?
+            }
+            _ => std::ptr::null_mut(),
+        };
+        let [platform, device, context, object] =
+            [self.0.physical.platform.id(), self.0.device(), self.0.raw.get(), object]
+                .map(|handle| handle.expose_provenance() as u64);
+        let uuid = self.0.physical.device.uuid_khr().unwrap_or_default();
+        Ok(NativeHandles { platform, device, context, object, uuid, ..NativeHandles::default() })
+    }
+
+    fn allocate_shared(&self, size: u64, origin: Origin) -> Result<Box<dyn hal::Buffer>> {
+        Ok(Box::new(Buffer::import(self.0.clone(), size as usize, origin)?))
+    }
+
+    fn import_signal(&self, descriptor: BorrowedFd) -> Result<Box<dyn hal::Signal>> {
+        Ok(Box::new(Signal::import(&self.0, descriptor)?))
     }
 }

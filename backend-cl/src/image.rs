@@ -2,10 +2,12 @@
 
 use crate::api::{Mem, call, create};
 use crate::device::Context;
+use crate::external::import_memory;
 use cl3::memory::*;
 use gpuproxy_core::format::{Channels, Encoding, Format};
 use gpuproxy_core::image::{Area, ImageKind, ImageShape};
-use gpuproxy_core::{Result, error, hal};
+use gpuproxy_core::sharing::Origin;
+use gpuproxy_core::{Result, ensure, error, hal};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 
@@ -111,14 +113,33 @@ pub(crate) fn describe(
 
 pub(crate) struct Image {
     pub mem: Mem,
-    kind: ImageKind,
-    _context: Arc<Context>,
+    pub shape: ImageShape,
+    is_imported: bool,
+    context: Arc<Context>,
 }
 
 impl Image {
-    pub fn new(context: Arc<Context>, shape: &ImageShape) -> Result<Self> {
+    pub fn new(context: Arc<Context>, shape: &ImageShape, origin: Option<Origin>) -> Result<Self> {
         let (format, desc) = describe(&context, shape)
             .ok_or_else(|| error!(Unsupported, "the device has no image of {shape:?}"))?;
+        if let Some(origin) = origin {
+            ensure!(
+                shape.kind != ImageKind::D1Array,
+                Unsupported,
+                "the opencl backend cannot share a 1D array"
+            );
+            let mem = import_memory(&context, origin, |properties| {
+                create!(clCreateImageWithProperties(
+                    context.raw.get(),
+                    properties,
+                    CL_MEM_READ_WRITE,
+                    &raw const format,
+                    &raw const desc,
+                    null_mut()
+                ))
+            })?;
+            return Ok(Self { mem, shape: *shape, is_imported: true, context });
+        }
         let mem = create!(clCreateImage(
             context.raw.get(),
             CL_MEM_READ_WRITE,
@@ -142,13 +163,17 @@ impl Image {
             null(),
             null_mut()
         ))?;
-        Ok(Self { mem, kind: shape.kind, _context: context })
+        Ok(Self { mem, shape: *shape, is_imported: false, context })
+    }
+
+    pub fn imported(&self) -> Option<(&Context, &Mem)> {
+        self.is_imported.then_some((&self.context, &self.mem))
     }
 
     /// An area's origin and extent, on the driver's axes.
     pub fn locate(&self, area: Area) -> [[usize; 3]; 2] {
         [area.origin, area.extent].map(|[x, y, z]| {
-            if self.kind == ImageKind::D1Array { [x, z, y] } else { [x, y, z] }
+            if self.shape.kind == ImageKind::D1Array { [x, z, y] } else { [x, y, z] }
                 .map(|number| number as usize)
         })
     }

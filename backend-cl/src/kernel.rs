@@ -4,7 +4,7 @@ use crate::api::{CommandQueue, KernelHandle, Mem, call};
 use crate::batch::buffer_of;
 use crate::device::Context;
 use crate::program::Executable;
-use gpuproxy_core::hal::{self, Range};
+use gpuproxy_core::hal::{self, Range, Texture};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Translation};
 use gpuproxy_core::{Interface, Program, Result, error};
@@ -65,11 +65,7 @@ impl Kernel {
             next_block: Vec::new(),
         }
         .into();
-        let writes = interface
-            .bindings
-            .iter()
-            .flat_map(|it| std::iter::repeat_n(it.writes, it.count.unwrap_or(1) as usize))
-            .collect();
+        let writes = interface.buffers().map(|binding| binding.writes).collect();
         Ok(Self { locked, local_size, writes, _executable: executable })
     }
 
@@ -87,14 +83,14 @@ impl Kernel {
     pub fn enqueue(
         &self,
         queue: &CommandQueue,
-        ranges: &[Range],
+        (ranges, textures): (&[Range], &[Texture]),
         push: &[u8],
         groups: [u32; 3],
         sub_buffers: &mut Vec<Arc<Mem>>,
     ) -> Result<()> {
         let mut locked = self.locked.lock();
         let shape = match self.local_size {
-            Some(size) => set_translated(&mut locked, ranges, push)
+            Some(size) => set_translated(&mut locked, ranges, textures, push)
                 .map(|()| Shape { workgroup_size: size.map(u64::from), ..Shape::default() }),
             None => set_native(&locked, ranges, push, sub_buffers),
         }?;
@@ -119,16 +115,27 @@ impl Kernel {
     }
 }
 
-fn set_translated(locked: &mut Locked, ranges: &[Range], push: &[u8]) -> Result<()> {
+fn set_translated(
+    locked: &mut Locked,
+    ranges: &[Range],
+    textures: &[Texture],
+    push: &[u8],
+) -> Result<()> {
     locked.buffers.resize(ranges.len(), 0);
     for (index, buffer) in ranges.iter().map(buffer_of).enumerate() {
         if std::mem::replace(&mut locked.buffers[index], buffer.serial) != buffer.serial {
             locked.set_value(index, &buffer.on_device()?)?;
         }
     }
+    let handles =
+        textures.iter().flat_map(|it| [it.image, it.sampler]).filter(|&handle| handle != 0);
+    (ranges.len() + 1..)
+        .zip(handles)
+        .try_for_each(|(index, handle)| locked.set_value(index, &handle))?;
     Translation::write_arguments(
         &mut locked.next_block,
         ranges.iter().map(|range| (range.offset, range.size as u32)),
+        textures.iter().map(|texture| texture.size),
         push,
     );
     if locked.next_block == locked.block {

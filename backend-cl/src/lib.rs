@@ -3,6 +3,7 @@
 mod api;
 mod batch;
 mod device;
+mod external;
 mod image;
 mod includes;
 mod kernel;
@@ -12,6 +13,7 @@ mod physical;
 mod program;
 mod queue;
 mod signature;
+mod textures;
 
 use gpuproxy_core::{DeviceInfo, Error, Result, hal};
 use physical::Physical;

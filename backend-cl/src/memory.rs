@@ -1,14 +1,16 @@
 //! Buffers: in device memory, or mapped for as long as they live.
 
-use crate::api::{Mem, Raw, call, checked, create, loader};
+use crate::api::{Mem, Raw, call, checked, create, extension};
 use crate::device::Context;
+use crate::external::import_memory;
 use crate::physical::HostMemory;
 use cl3::memory::{
     CL_BUFFER_CREATE_TYPE_REGION, CL_MAP_READ, CL_MAP_WRITE, CL_MEM_ALLOC_HOST_PTR,
-    CL_MEM_READ_WRITE,
+    CL_MEM_READ_WRITE, CL_MEM_USE_HOST_PTR,
 };
+use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Mapping, MemoryKind};
-use gpuproxy_core::{Result, error};
+use gpuproxy_core::sharing::Origin;
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::ffi::c_void;
@@ -28,7 +30,7 @@ pub(crate) struct Buffer {
     /// The device's copy of a mirrored buffer, made when a command first needs it.
     mirror: OnceLock<Mem>,
     mem: Mem,
-    mapping: Option<Mapping>,
+    reach: Reach,
     size: usize,
     context: Arc<Context>,
 }
@@ -64,15 +66,10 @@ fn in_host_memory(context: &Context, size: usize) -> Result<Mem> {
         .map(Mem);
     }
     type CreateBuffer = unsafe extern "C" fn(Raw, u64, u64, usize, *mut c_void, *mut i32) -> Raw;
-    let (platform, name) = (context.physical.platform.id(), c"clCreateBufferNV");
-    let address = loader()
-        .and_then(|api| api.clGetExtensionFunctionAddressForPlatform(platform, name.as_ptr()))
-        .and_then(NonNull::new);
-    let (address, mut status) =
-        (address.ok_or_else(|| error!(Unsupported, "the driver lacks {name:?}"))?, 0);
+    let mut status = 0;
     // SAFETY: that is the extension's signature.
     let mem = unsafe {
-        let create = std::mem::transmute::<NonNull<c_void>, CreateBuffer>(address);
+        let create = extension::<CreateBuffer>(context, c"clCreateBufferNV")?;
         create(
             context.raw.get(),
             CL_MEM_READ_WRITE,
@@ -85,44 +82,80 @@ fn in_host_memory(context: &Context, size: usize) -> Result<Mem> {
     checked("clCreateBufferNV", Some(status)).map(|()| Mem(mem))
 }
 
+/// For as long as the buffer lives.
+fn map(context: &Context, mem: &Mem, size: usize) -> Result<*mut c_void> {
+    let (queue, both) = (context.service.0, CL_MAP_READ | CL_MAP_WRITE);
+    create!(clEnqueueMapBuffer(queue, mem.0, 1, both, 0, size, 0, null(), null_mut()))
+}
+
+/// How the host and commands come by a buffer's bytes.
+#[derive(Clone, Copy, PartialEq)]
+enum Reach {
+    OnDevice,
+    Imported,
+    /// The driver has mapped it, and commands use it in place unless the device's host memory is mirrored.
+    Mapped(*mut c_void),
+    /// The host's own memory, which the driver has only pinned. Commands use a mirror.
+    Pinned(*mut c_void),
+}
+
+// SAFETY: it holds only an address, valid on every thread.
+unsafe impl Send for Reach {}
+// SAFETY: as above.
+unsafe impl Sync for Reach {}
+
 impl Buffer {
     pub fn new(context: Arc<Context>, size: usize, kind: MemoryKind) -> Result<Self> {
-        let (mem, address) =
-            if kind == MemoryKind::Device && context.physical.host_memory != HostMemory::Unified {
-                (in_device_memory(&context, size)?, null_mut())
-            } else {
-                let (mem, both) = (in_host_memory(&context, size)?, CL_MAP_READ | CL_MAP_WRITE);
-                let address = create!(clEnqueueMapBuffer(
-                    context.service.0,
-                    mem.0,
-                    1,
-                    both,
-                    0,
-                    size,
-                    0,
-                    null(),
-                    null_mut()
-                ))?;
-                (mem, address)
-            };
-        let mapping = NonNull::new(address.cast()).map(|address| Mapping { address, cached: true });
+        if kind == MemoryKind::Device && context.physical.host_memory != HostMemory::Unified {
+            return Ok(Self::of(in_device_memory(&context, size)?, Reach::OnDevice, size, context));
+        }
+        let mem = in_host_memory(&context, size)?;
+        let reach = Reach::Mapped(map(&context, &mem, size)?);
+        Ok(Self::of(mem, reach, size, context))
+    }
+
+    /// Only a CPU's driver lets commands use the host's own memory in place.
+    pub fn pin(context: Arc<Context>, start: *mut c_void, size: usize) -> Result<Self> {
+        let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
+        let mem = create!(clCreateBuffer(context.raw.get(), flags, size, start)).map(Mem)?;
+        let reach = match context.physical.host_memory {
+            HostMemory::Unified => Reach::Mapped(map(&context, &mem, size)?),
+            _ => Reach::Pinned(start),
+        };
+        Ok(Self::of(mem, reach, size, context))
+    }
+
+    pub fn import(context: Arc<Context>, size: usize, origin: Origin) -> Result<Self> {
+        let mem = import_memory(&context, origin, |properties| {
+            create!(clCreateBufferWithProperties(
+                context.raw.get(),
+                properties,
+                CL_MEM_READ_WRITE,
+                size,
+                null_mut()
+            ))
+        })?;
+        Ok(Self::of(mem, Reach::Imported, size, context))
+    }
+
+    fn of(mem: Mem, reach: Reach, size: usize, context: Arc<Context>) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(1);
-        Ok(Self {
-            serial: MADE.fetch_add(1, Relaxed),
-            sub_buffers: Mutex::default(),
-            mirror: OnceLock::new(),
-            mem,
-            mapping,
-            size,
-            context,
-        })
+        let (serial, (sub_buffers, mirror)) = (MADE.fetch_add(1, Relaxed), Default::default());
+        Self { serial, sub_buffers, mirror, mem, reach, size, context }
+    }
+
+    pub fn imported(&self) -> Option<(&Context, &Mem)> {
+        (self.reach == Reach::Imported).then_some((&self.context, &self.mem))
     }
 
     /// Where the bytes at `offset` are, if commands cannot use them in place.
     pub fn mirrored_at(&self, offset: u64) -> Option<*mut c_void> {
-        let mapping =
-            self.mapping.filter(|_| self.context.physical.host_memory == HostMemory::Mirrored)?;
-        Some(mapping.address.as_ptr().wrapping_add(offset as usize).cast())
+        match (self.reach, self.context.physical.host_memory) {
+            (Reach::Mapped(start), HostMemory::Mirrored) | (Reach::Pinned(start), _) => {
+                Some(start.wrapping_byte_add(offset as usize))
+            }
+            _ => None,
+        }
     }
 
     /// What commands name.
@@ -158,7 +191,8 @@ impl Buffer {
 pub(crate) fn is_coherent(context: &Arc<Context>) -> Result<bool> {
     let (buffer, queue) =
         (Buffer::new(context.clone(), 4096, MemoryKind::Host)?, context.service.0);
-    let Some(words) = buffer.mapping.map(|mapping| mapping.address.cast::<u32>()) else {
+    let Some(words) = hal::Buffer::mapping(&buffer).map(|mapping| mapping.address.cast::<u32>())
+    else {
         return Ok(false);
     };
     // Twice, since a driver may copy the buffer to the device once.
@@ -187,22 +221,16 @@ pub(crate) fn is_coherent(context: &Arc<Context>) -> Result<bool> {
 
 impl hal::Buffer for Buffer {
     fn mapping(&self) -> Option<Mapping> {
-        self.mapping
+        let (Reach::Mapped(start) | Reach::Pinned(start)) = self.reach else { return None };
+        NonNull::new(start.cast()).map(|address| Mapping { address, cached: true })
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        if let Some(mapping) = self.mapping {
+        if let Reach::Mapped(start) = self.reach {
             let queue = self.context.service.0;
-            _ = call!(clEnqueueUnmapMemObject(
-                queue,
-                self.mem.0,
-                mapping.address.as_ptr().cast(),
-                0,
-                null(),
-                null_mut()
-            ));
+            _ = call!(clEnqueueUnmapMemObject(queue, self.mem.0, start, 0, null(), null_mut()));
             _ = call!(clFinish(queue));
         }
     }

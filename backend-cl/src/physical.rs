@@ -2,7 +2,7 @@
 
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::hal::{Abilities, GRANULE};
-use gpuproxy_core::opencl::Target;
+use gpuproxy_core::opencl::{MAX_TEXTURES, Target};
 use gpuproxy_core::{Capability, DeviceInfo, DeviceKind, Limits, Result, ensure, error};
 use opencl3::device::{CL_DEVICE_TYPE_ALL, CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU, Device};
 use opencl3::platform::{Platform, get_platforms};
@@ -37,11 +37,22 @@ pub(crate) struct Physical {
     pub host_memory: HostMemory,
     pub is_nvidia: bool,
     pub takes_spirv: bool,
+    /// Of all kinds together, in one kernel.
+    pub max_textures: usize,
+    pub extensions: String,
     /// Of what a built program is good for.
     pub cache_key: Key,
 }
 
+fn lists(extensions: &str, name: &str) -> bool {
+    extensions.split_whitespace().any(|it| it == name)
+}
+
 impl Physical {
+    pub fn has(&self, extension: &str) -> bool {
+        lists(&self.extensions, extension)
+    }
+
     pub fn all(by_the_standard_alone: bool) -> Result<Vec<Self>> {
         cl3::load_library().as_ref().map_err(|cause| {
             error!(NoDriver, "cannot load the OpenCL loader ({cause}). Install ocl-icd-libopencl1.")
@@ -89,7 +100,7 @@ impl Physical {
             return Ok(None);
         }
         let extensions = device.extensions()?;
-        let has = |name: &str| extensions.split_whitespace().any(|it| it == name);
+        let has = |name| lists(&extensions, name);
         let kind = match device.dev_type()? {
             ty if ty & CL_DEVICE_TYPE_CPU != 0 => DeviceKind::Cpu,
             ty if ty & CL_DEVICE_TYPE_GPU == 0 => DeviceKind::Other,
@@ -125,7 +136,7 @@ impl Physical {
             vendor_id: device.vendor_id()?,
             limits: limits(device, target)?,
             spirv_version: (1, 6),
-            capabilities: target.capabilities().iter().copied().filter(is_present).collect(),
+            capabilities: target.capabilities().filter(is_present).collect(),
         };
         let abilities = Abilities {
             max_allocation: device.max_mem_alloc_size()?,
@@ -154,6 +165,13 @@ impl Physical {
             version.as_bytes(),
             platform.version()?.as_bytes(),
         ]);
+        let most = [
+            device.max_read_image_args()?,
+            device.max_write_image_args()?,
+            device.max_device_samples()?,
+        ];
+        let max_textures =
+            most.map(|most| most as usize).into_iter().fold(MAX_TEXTURES, usize::min);
         let takes_spirv = device.il_version().is_ok_and(|versions| versions.contains("SPIR-V"));
         Ok(Some(Self {
             platform,
@@ -164,6 +182,8 @@ impl Physical {
             host_memory,
             is_nvidia,
             takes_spirv,
+            max_textures,
+            extensions,
             cache_key,
         }))
     }

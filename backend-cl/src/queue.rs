@@ -80,6 +80,10 @@ impl Queue {
 }
 
 impl hal::Queue for Queue {
+    fn native_handle(&self) -> u64 {
+        self.raw.0.expose_provenance() as u64
+    }
+
     fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
         Ok(Box::new(Batch::new(self.raw.clone(), self.enqueuing.clone())))
     }

@@ -65,6 +65,7 @@ fn parameter(kernel: &KernelHandle, index: u32) -> Binding {
         reads: true,
         writes: kind == BindingKind::Storage && !is_const,
         min_size: size.flatten().unwrap_or(0) as u64,
+        image: None,
     }
 }
 

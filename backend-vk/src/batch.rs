@@ -1,15 +1,16 @@
 //! A command buffer, with a pool of its own so that one can be submitted while the next is recorded.
 
-use crate::descriptors::DescriptorPools;
+use crate::descriptors::{Descriptor, DescriptorPools};
 use crate::device::Context;
+use crate::external::Signal;
 use crate::failed;
 use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
 use crate::queue::Queue;
-use ash::vk::{self, AccessFlags, PipelineStageFlags as Stages};
+use ash::vk::{self, AccessFlags, Handle, PipelineStageFlags as Stages};
 use gpuproxy_core::Result;
-use gpuproxy_core::hal::{self, Range, downcast};
+use gpuproxy_core::hal::{self, Crossing, Range, downcast};
 use gpuproxy_core::image::Area;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -38,7 +39,9 @@ const COPY: usize = 2;
 #[derive(Default)]
 struct Recording {
     pipeline: vk::Pipeline,
-    descriptors: Vec<vk::DescriptorBufferInfo>,
+    descriptors: Vec<Descriptor>,
+    /// For the next dispatch.
+    textures: Vec<Descriptor>,
     used: Stages,
     used_since_barrier: Stages,
     /// For each of `USES`, what its next operation must wait for. A barrier is recorded only then,
@@ -52,8 +55,9 @@ pub(crate) struct Batch {
     /// The stages that its queue has.
     stages: Stages,
     recording: Recording,
-    /// Timelines to wait for, each with its number.
+    /// Semaphores, each with its number if it is a timeline.
     pub waits: Vec<(vk::Semaphore, u64)>,
+    pub signals: Vec<(vk::Semaphore, u64)>,
     descriptor_pools: DescriptorPools,
     context: Arc<Context>,
 }
@@ -77,6 +81,7 @@ impl Batch {
             },
             recording: Recording::default(),
             waits: Vec::new(),
+            signals: Vec::new(),
             descriptor_pools: DescriptorPools::new(context.clone()),
             context,
         };
@@ -137,28 +142,24 @@ impl Batch {
         let (context, recording, compute) =
             (&*self.context, &mut self.recording, vk::PipelineBindPoint::COMPUTE);
         let describe = |range: &Range| match range.size {
-            0 if context.physical.features.has_null_descriptors() => {
-                vk::DescriptorBufferInfo::default().range(vk::WHOLE_SIZE)
-            }
+            0 if context.physical.features.has_null_descriptors() => [0, 0, vk::WHOLE_SIZE],
             // No range can be empty, and one byte is less than nearly any element.
-            size => vk::DescriptorBufferInfo {
-                buffer: downcast::<Buffer>(range.buffer).raw,
-                offset: range.offset,
-                range: size.max(1),
-            },
+            size => [downcast::<Buffer>(range.buffer).raw.as_raw(), range.offset, size.max(1)],
         };
         let mut changed = recording.pipeline != kernel.pipeline;
         if changed {
             recording.pipeline = kernel.pipeline;
-            recording.descriptors.resize(bindings.len(), Default::default());
+            recording
+                .descriptors
+                .resize(bindings.len() + recording.textures.len(), Default::default());
             // SAFETY: the command buffer is recording, on a compute queue.
             unsafe { context.raw.cmd_bind_pipeline(self.commands, compute, kernel.pipeline) };
         }
-        for (old, new) in recording.descriptors.iter_mut().zip(bindings.iter().map(describe)) {
-            changed |= (old.buffer, old.offset, old.range) != (new.buffer, new.offset, new.range);
-            *old = new;
+        let given = bindings.iter().map(describe).chain(recording.textures.drain(..));
+        for (old, new) in recording.descriptors.iter_mut().zip(given) {
+            changed |= std::mem::replace(old, new) != new;
         }
-        if !changed || bindings.is_empty() {
+        if !changed || recording.descriptors.is_empty() {
             return Ok(());
         }
         let data = recording.descriptors.as_ptr().cast();
@@ -175,7 +176,8 @@ impl Batch {
             };
             return Ok(());
         }
-        let set = self.descriptor_pools.allocate(kernel.set_layout, bindings.len() as u32);
+        let set =
+            self.descriptor_pools.allocate(kernel.set_layout, recording.descriptors.len() as u32);
         let set = set.inspect_err(|_| recording.pipeline = vk::Pipeline::null())?;
         // SAFETY: as above, and the set is new.
         unsafe {
@@ -200,6 +202,7 @@ impl hal::Batch for Batch {
             (std::mem::take(&mut self.recording.descriptors), self.stages);
         self.recording = Recording { descriptors, used_since_barrier, ..Default::default() };
         self.waits.clear();
+        self.signals.clear();
         self.descriptor_pools.recycle();
         let (device, flags) = (&self.context.raw, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device is done with the command buffer.
@@ -218,6 +221,11 @@ impl hal::Batch for Batch {
     fn wait_for(&mut self, queue: &dyn hal::Queue, number: u64) -> Result<()> {
         self.waits.push((downcast::<Queue>(queue).timeline, number));
         Ok(())
+    }
+
+    fn bind_textures(&mut self, textures: &[hal::Texture]) {
+        let layout = vk::ImageLayout::GENERAL.as_raw() as u64;
+        self.recording.textures.extend(textures.iter().map(|it| [it.sampler, it.image, layout]));
     }
 
     unsafe fn dispatch(
@@ -305,6 +313,71 @@ impl hal::Batch for Batch {
                 ),
             }
         }
+        Ok(())
+    }
+
+    unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()> {
+        let (own, everything) = (
+            self.context.physical.compute_family.index,
+            AccessFlags::MEMORY_READ | AccessFlags::MEMORY_WRITE,
+        );
+        let families = |own| {
+            if outward {
+                (own, vk::QUEUE_FAMILY_EXTERNAL)
+            } else {
+                (vk::QUEUE_FAMILY_EXTERNAL, own)
+            }
+        };
+        let (mut buffers, mut images) = (None, None);
+        match object {
+            Crossing::Signal(signal) => {
+                let list = if outward { &mut self.signals } else { &mut self.waits };
+                list.push((downcast::<Signal>(signal).raw, 0));
+                return Ok(());
+            }
+            Crossing::Buffer(buffer) => {
+                let (buffer, is_concurrent) =
+                    (downcast::<Buffer>(buffer), self.context.physical.dma_family.is_some());
+                let (from, to) =
+                    families(if is_concurrent { vk::QUEUE_FAMILY_IGNORED } else { own });
+                let barrier = vk::BufferMemoryBarrier::default()
+                    .buffer(buffer.raw)
+                    .size(vk::WHOLE_SIZE)
+                    .src_access_mask(everything)
+                    .dst_access_mask(everything);
+                buffers = buffer
+                    .residence
+                    .changes_hands()
+                    .then(|| barrier.src_queue_family_index(from).dst_queue_family_index(to));
+            }
+            Crossing::Image(image) => {
+                let (image, (from, to)) = (downcast::<Image>(image), families(own));
+                let barrier = image
+                    .transition(vk::ImageLayout::GENERAL)
+                    .src_access_mask(everything)
+                    .dst_access_mask(everything);
+                images = image
+                    .residence
+                    .changes_hands()
+                    .then(|| barrier.src_queue_family_index(from).dst_queue_family_index(to));
+            }
+        }
+        let (all, memory) = (
+            Stages::ALL_COMMANDS,
+            vk::MemoryBarrier::default().src_access_mask(everything).dst_access_mask(everything),
+        );
+        // SAFETY: the command buffer is recording, and the object is live.
+        unsafe {
+            self.context.raw.cmd_pipeline_barrier(
+                self.commands,
+                all,
+                all,
+                Default::default(),
+                &[memory],
+                buffers.as_slice(),
+                images.as_slice(),
+            )
+        };
         Ok(())
     }
 

@@ -3,12 +3,28 @@
 use crate::device::Context;
 use crate::failed;
 use ash::vk;
-use gpuproxy_core::Result;
+use gpuproxy_core::{BindingKind, Result};
 use std::sync::Arc;
 
 const SETS_PER_POOL: u32 = 512;
-/// Of each type: as many as one kernel can have of both.
-const DESCRIPTORS_PER_POOL: u32 = 8192;
+/// Of each type: as many as one kernel can have of all.
+const DESCRIPTORS_PER_POOL: u32 = 9216;
+
+const TYPES: [(BindingKind, vk::DescriptorType); 6] = [
+    (BindingKind::Storage, vk::DescriptorType::STORAGE_BUFFER),
+    (BindingKind::Uniform, vk::DescriptorType::UNIFORM_BUFFER),
+    (BindingKind::StorageImage, vk::DescriptorType::STORAGE_IMAGE),
+    (BindingKind::SampledImage, vk::DescriptorType::SAMPLED_IMAGE),
+    (BindingKind::Sampler, vk::DescriptorType::SAMPLER),
+    (BindingKind::CombinedImage, vk::DescriptorType::COMBINED_IMAGE_SAMPLER),
+];
+
+pub(crate) fn type_of(kind: BindingKind) -> vk::DescriptorType {
+    TYPES.iter().find(|it| it.0 == kind).map_or(TYPES[0].1, |it| it.1)
+}
+
+/// A `VkDescriptorBufferInfo` or a `VkDescriptorImageInfo`, which are of one size.
+pub(crate) type Descriptor = [u64; 3];
 
 pub(crate) struct DescriptorPools {
     pools: Vec<vk::DescriptorPool>,
@@ -50,9 +66,10 @@ impl DescriptorPools {
             unsafe { device.reset_descriptor_pool(pool, Default::default()) }
                 .map_err(failed("vkResetDescriptorPool"))?;
         } else {
-            let types = [vk::DescriptorType::STORAGE_BUFFER, vk::DescriptorType::UNIFORM_BUFFER];
-            let sizes = types
-                .map(|ty| vk::DescriptorPoolSize { ty, descriptor_count: DESCRIPTORS_PER_POOL });
+            let sizes = TYPES.map(|(_, ty)| vk::DescriptorPoolSize {
+                ty,
+                descriptor_count: DESCRIPTORS_PER_POOL,
+            });
             let info =
                 vk::DescriptorPoolCreateInfo::default().max_sets(SETS_PER_POOL).pool_sizes(&sizes);
             // SAFETY: the create info is complete.

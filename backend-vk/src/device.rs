@@ -1,18 +1,23 @@
 //! An open device.
 
+use crate::external::{Signal, Source};
 use crate::failed;
-use crate::image::{self, Image};
+use crate::image::Image;
 use crate::instance::Instance;
 use crate::kernel::Kernel;
-use crate::memory::{Buffer, Memory};
+use crate::memory::{Buffer, Memory, Residence};
 use crate::physical::{Family, Physical};
 use crate::queue::Queue;
-use ash::{khr, vk};
+use ash::khr;
+use ash::vk::{self, Handle};
 use gpuproxy_core::cache::KernelCache;
-use gpuproxy_core::hal::{self, Abilities, MemoryKind, QueueRole};
-use gpuproxy_core::image::ImageShape;
-use gpuproxy_core::{DeviceInfo, Program, Result};
+use gpuproxy_core::hal::{self, Abilities, Crossing, MemoryKind, QueueRole, downcast};
+use gpuproxy_core::image::Sampler;
+use gpuproxy_core::sharing::{NativeHandles, Origin, SharedMemory};
+use gpuproxy_core::{DeviceInfo, Program, Result, error};
 use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
 /// The logical device. Every object made from it holds it.
@@ -22,13 +27,21 @@ pub(crate) struct Context {
     pub physical: Physical,
     pub cache: KernelCache,
     pub compute_queues: Vec<SharedQueue>,
+    /// Each is made when first needed. There are only 500 kinds.
+    pub samplers: Mutex<FxHashMap<Sampler, vk::Sampler>>,
     pub instance: Arc<Instance>,
 }
 
 impl Drop for Context {
     fn drop(&mut self) {
         // SAFETY: every object holds the context, so all are gone, and each queue waited for its work.
-        unsafe { self.raw.destroy_device(None) };
+        unsafe {
+            self.samplers
+                .get_mut()
+                .values()
+                .for_each(|&sampler| self.raw.destroy_sampler(sampler, None));
+            self.raw.destroy_device(None);
+        }
     }
 }
 
@@ -36,8 +49,8 @@ impl Drop for Context {
 pub(crate) type SharedQueue = Arc<Mutex<vk::Queue>>;
 
 pub(crate) struct Device {
-    context: Arc<Context>,
-    memory: Arc<Memory>,
+    pub context: Arc<Context>,
+    pub memory: Arc<Memory>,
     dma_queues: Vec<SharedQueue>,
 }
 
@@ -81,9 +94,23 @@ impl Device {
             physical,
             cache: KernelCache::from_environment(),
             compute_queues,
+            samplers: Mutex::default(),
             instance,
         });
         Ok(Self { memory: Memory::new(context.clone())?, context, dma_queues })
+    }
+}
+
+/// A buffer's or an image's handle and memory.
+fn parts(object: Crossing<'_>) -> Result<(u64, &Residence)> {
+    match object {
+        Crossing::Buffer(buffer) => {
+            Ok((downcast::<Buffer>(buffer).raw.as_raw(), &downcast::<Buffer>(buffer).residence))
+        }
+        Crossing::Image(image) => {
+            Ok((downcast::<Image>(image).raw.as_raw(), &downcast::<Image>(image).residence))
+        }
+        Crossing::Signal(_) => Err(error!(Internal, "a signal has no memory")),
     }
 }
 
@@ -97,15 +124,20 @@ impl hal::Device for Device {
     }
 
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
-        Ok(Box::new(Buffer::new(self.memory.clone(), size, kind)?))
+        Ok(Box::new(Buffer::new(self.memory.clone(), size, kind, None)?))
     }
 
-    fn has_image(&self, shape: &ImageShape) -> bool {
-        image::create_info(&self.context, shape).is_some()
+    unsafe fn pin(&self, start: *mut u8, size: u64) -> Result<Box<dyn hal::Buffer>> {
+        Ok(Box::new(Buffer::new(
+            self.memory.clone(),
+            size,
+            MemoryKind::Host,
+            Some(Source::Host(start)),
+        )?))
     }
 
-    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
-        Ok(Box::new(Image::new(self.memory.clone(), shape)?))
+    fn images(&self) -> Option<&dyn hal::Images> {
+        Some(self)
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
@@ -124,5 +156,40 @@ impl hal::Device for Device {
         };
         let queue = queue.unwrap_or(&self.context.compute_queues[0]).clone();
         Ok(Box::new(Queue::new(self.context.clone(), queue, family.index)?))
+    }
+
+    fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles> {
+        let Context { raw, physical, instance, .. } = &*self.context;
+        Ok(NativeHandles {
+            platform: instance.raw.handle().as_raw(),
+            device: physical.handle.as_raw(),
+            context: raw.handle().as_raw(),
+            queue_family: physical.compute_family.index,
+            object: object.map(parts).transpose()?.map_or(0, |(handle, _)| handle),
+            offset: 0,
+            uuid: physical.uuid,
+        })
+    }
+
+    fn allocate_shared(&self, size: u64, origin: Origin) -> Result<Box<dyn hal::Buffer>> {
+        Ok(Box::new(Buffer::new(
+            self.memory.clone(),
+            size,
+            MemoryKind::Device,
+            Some(Source::Descriptor(origin)),
+        )?))
+    }
+
+    fn export(&self, object: Crossing) -> Result<SharedMemory> {
+        parts(object)?.1.export(matches!(object, Crossing::Image(_)))
+    }
+
+    fn create_signal(&self) -> Result<(Box<dyn hal::Signal>, OwnedFd)> {
+        Signal::exported(&self.context)
+            .map(|(signal, descriptor)| (Box::new(signal) as _, descriptor))
+    }
+
+    fn import_signal(&self, descriptor: BorrowedFd) -> Result<Box<dyn hal::Signal>> {
+        Ok(Box::new(Signal::imported(&self.context, descriptor)?))
     }
 }

@@ -5,8 +5,13 @@ use gpuproxy_core::Capability;
 use std::ffi::CStr;
 
 /// Wanted where present, though they have no feature struct.
-const PLAIN_EXTENSIONS: [&CStr; 2] =
-    [khr::push_descriptor::NAME, khr::shader_non_semantic_info::NAME];
+const PLAIN_EXTENSIONS: [&CStr; 5] = [
+    khr::push_descriptor::NAME,
+    khr::shader_non_semantic_info::NAME,
+    khr::external_memory_fd::NAME,
+    khr::external_semaphore_fd::NAME,
+    ext::external_memory_host::NAME,
+];
 
 /// Declares [`Features`], with a field for each extension's struct.
 macro_rules! features {
@@ -89,7 +94,10 @@ impl Features {
             .with_chain(|chain| unsafe { instance.get_physical_device_features2(device, chain) });
 
         keep!(features.core, PhysicalDeviceFeatures: robust_buffer_access, shader_int16, shader_int64, shader_float64,
-            shader_uniform_buffer_array_dynamic_indexing, shader_storage_buffer_array_dynamic_indexing);
+            shader_uniform_buffer_array_dynamic_indexing, shader_storage_buffer_array_dynamic_indexing,
+            shader_image_gather_extended, shader_storage_image_extended_formats, shader_storage_image_read_without_format,
+            shader_storage_image_write_without_format, shader_sampled_image_array_dynamic_indexing,
+            shader_storage_image_array_dynamic_indexing);
         keep!(features.v11, PhysicalDeviceVulkan11Features: storage_buffer16_bit_access,
             uniform_and_storage_buffer16_bit_access, storage_push_constant16, variable_pointers_storage_buffer,
             variable_pointers);
@@ -99,18 +107,29 @@ impl Features {
             shader_uniform_buffer_array_non_uniform_indexing, shader_storage_buffer_array_non_uniform_indexing,
             scalar_block_layout, uniform_buffer_standard_layout, shader_subgroup_extended_types, timeline_semaphore,
             vulkan_memory_model, vulkan_memory_model_device_scope, vulkan_memory_model_availability_visibility_chains,
-            subgroup_broadcast_dynamic_id);
+            subgroup_broadcast_dynamic_id, sampler_mirror_clamp_to_edge, shader_sampled_image_array_non_uniform_indexing,
+            shader_storage_image_array_non_uniform_indexing);
         if let Some(v13) = &mut features.v13 {
             keep!(*v13, PhysicalDeviceVulkan13Features: shader_integer_dot_product, maintenance4,
-                shader_zero_initialize_workgroup_memory);
+                shader_zero_initialize_workgroup_memory, robust_image_access);
         }
-        keep!(features.robustness2, PhysicalDeviceRobustness2FeaturesEXT: robust_buffer_access2, null_descriptor);
+        keep!(features.robustness2, PhysicalDeviceRobustness2FeaturesEXT: robust_buffer_access2, robust_image_access2,
+            null_descriptor);
         features
     }
 
     /// Whether accesses are bounded by the descriptor's range, and not only by its buffer.
     pub fn confines_to_range(&self) -> bool {
         self.robustness2.robust_buffer_access2 != 0
+    }
+
+    pub fn confines_images(&self) -> bool {
+        self.robustness2.robust_image_access2 != 0
+            || self.v13.is_some_and(|v13| v13.robust_image_access != 0)
+    }
+
+    pub fn mirrors_once(&self) -> bool {
+        self.v12.sampler_mirror_clamp_to_edge != 0
     }
 
     pub fn has_null_descriptors(&self) -> bool {
@@ -133,7 +152,6 @@ impl Features {
         let dot_product = self.v13.map_or(0, |v13| v13.shader_integer_dot_product);
         let (float, float2) = (&self.atomic_float, &self.atomic_float2);
         let table: &[(vk::Bool32, &[Capability])] = &[
-            // A module may declare the image capabilities for another of its entry points.
             (
                 vk::TRUE,
                 &[
@@ -148,6 +166,28 @@ impl Features {
                 ],
             ),
             (vk::TRUE, &[StorageImageExtendedFormats, DerivativeControl, InputAttachment]),
+            (self.core.shader_image_gather_extended, &[ImageGatherExtended]),
+            (self.core.shader_storage_image_read_without_format, &[StorageImageReadWithoutFormat]),
+            (
+                self.core.shader_storage_image_write_without_format,
+                &[StorageImageWriteWithoutFormat],
+            ),
+            (
+                self.core.shader_sampled_image_array_dynamic_indexing,
+                &[SampledImageArrayDynamicIndexing],
+            ),
+            (
+                self.core.shader_storage_image_array_dynamic_indexing,
+                &[StorageImageArrayDynamicIndexing],
+            ),
+            (
+                self.v12.shader_sampled_image_array_non_uniform_indexing,
+                &[SampledImageArrayNonUniformIndexing],
+            ),
+            (
+                self.v12.shader_storage_image_array_non_uniform_indexing,
+                &[StorageImageArrayNonUniformIndexing],
+            ),
             (self.core.shader_int16, &[Int16]),
             (self.core.shader_int64, &[Int64]),
             (self.core.shader_float64, &[Float64]),

@@ -1,5 +1,6 @@
 //! Compute pipelines. Each has one descriptor set, whatever sets its source names.
 
+use crate::descriptors::{Descriptor, type_of};
 use crate::device::Context;
 use crate::failed;
 use ash::vk;
@@ -13,7 +14,7 @@ pub(crate) struct Kernel {
     pub pipeline: vk::Pipeline,
     pub layout: vk::PipelineLayout,
     pub set_layout: vk::DescriptorSetLayout,
-    /// Writes the whole set from an array of `VkDescriptorBufferInfo`.
+    /// Writes the whole set from an array of descriptors: those of the buffers, and then of the textures.
     pub template: vk::DescriptorUpdateTemplate,
     /// Whether the set is pushed, or else comes from a pool.
     pub pushes_descriptors: bool,
@@ -46,14 +47,12 @@ impl Kernel {
     fn make_layout(&mut self, program: &Program) -> Result<()> {
         let (device, interface, stage) =
             (&self.context.raw, program.interface(), vk::ShaderStageFlags::COMPUTE);
-        let (mut bindings, mut entries, mut offset) = (Vec::new(), Vec::new(), 0);
-        let stride = size_of::<vk::DescriptorBufferInfo>();
+        let (mut bindings, mut entries, stride) = (Vec::new(), Vec::new(), size_of::<Descriptor>());
+        let mut offsets = [0, stride * interface.buffers().count()];
         for (number, binding) in (0..).zip(&interface.bindings) {
             let descriptor_count = binding.count.unwrap_or(1);
-            let descriptor_type = match binding.kind {
-                BindingKind::Uniform => vk::DescriptorType::UNIFORM_BUFFER,
-                _ => vk::DescriptorType::STORAGE_BUFFER,
-            };
+            let descriptor_type = type_of(binding.kind);
+            let offset = &mut offsets[usize::from(binding.kind.is_texture())];
             let layout =
                 vk::DescriptorSetLayoutBinding::default().binding(number).stage_flags(stage);
             bindings
@@ -63,10 +62,10 @@ impl Kernel {
                 dst_array_element: 0,
                 descriptor_count,
                 descriptor_type,
-                offset,
+                offset: *offset,
                 stride,
             });
-            offset += stride * descriptor_count as usize;
+            *offset += stride * descriptor_count as usize;
         }
         let (flags, template_type) = match self.pushes_descriptors {
             true => (

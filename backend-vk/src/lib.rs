@@ -3,6 +3,7 @@
 mod batch;
 mod descriptors;
 mod device;
+mod external;
 mod features;
 mod image;
 mod instance;
@@ -10,6 +11,7 @@ mod kernel;
 mod memory;
 mod physical;
 mod queue;
+mod textures;
 
 use ash::vk;
 use gpuproxy_core::{DeviceInfo, Error, ErrorKind, Result, hal};
@@ -61,6 +63,7 @@ fn failed(call: &'static str) -> impl Fn(vk::Result) -> Error {
             | vk::Result::ERROR_OUT_OF_DEVICE_MEMORY
             | vk::Result::ERROR_TOO_MANY_OBJECTS => ErrorKind::OutOfMemory,
             vk::Result::ERROR_DEVICE_LOST => ErrorKind::DeviceLost,
+            vk::Result::ERROR_INVALID_EXTERNAL_HANDLE => ErrorKind::InvalidValue,
             _ if call == "vkCreateShaderModule" || call == "vkCreateComputePipelines" => {
                 ErrorKind::BuildFailed
             }

@@ -1,6 +1,7 @@
 //! Buffers, and the choice of memory for them.
 
 use crate::device::Context;
+use crate::external::{ExternalMemory, Source};
 use crate::failed;
 use ash::vk::{self, MemoryPropertyFlags as Flags};
 use gpu_allocator::vulkan::{
@@ -8,8 +9,10 @@ use gpu_allocator::vulkan::{
 };
 use gpu_allocator::{AllocationSizes, MemoryLocation};
 use gpuproxy_core::hal::{self, Mapping, MemoryKind};
+use gpuproxy_core::sharing::SharedMemory;
 use gpuproxy_core::{Result, error};
 use parking_lot::Mutex;
+use std::ptr::NonNull;
 use std::sync::Arc;
 
 /// Smaller buffers and images share a `VkDeviceMemory`, of which a driver may allow only 4096.
@@ -40,7 +43,7 @@ impl Memory {
     }
 
     /// `dedicated` names the buffer or image, in case it is large enough for memory of its own.
-    pub fn allocate(
+    fn allocate(
         &self,
         requirements: vk::MemoryRequirements,
         kind: MemoryKind,
@@ -75,14 +78,75 @@ impl Memory {
         });
         allocated.ok_or_else(|| error!(OutOfMemory, "the driver has no room for {size} bytes"))
     }
+}
 
-    pub fn free(&self, allocation: Option<Allocation>) {
-        allocation.map(|allocation| self.allocator.lock().free(allocation));
+enum Held {
+    Own(Allocation),
+    External(ExternalMemory),
+}
+
+/// The memory of a buffer or an image, once it has some. It is freed when this is dropped.
+pub(crate) struct Residence {
+    held: Option<Held>,
+    pub memory: Arc<Memory>,
+}
+
+impl Residence {
+    pub fn new(memory: Arc<Memory>) -> Self {
+        Self { held: None, memory }
+    }
+
+    /// Gets the memory, and returns it with the offset to bind and where the host sees it.
+    pub fn settle(
+        &mut self,
+        requirements: vk::MemoryRequirements,
+        kind: MemoryKind,
+        owner: AllocationScheme,
+        source: Option<Source>,
+    ) -> Result<(vk::DeviceMemory, u64, Option<Mapping>)> {
+        let Some(source) = source else {
+            let (allocation, flags) = self.memory.allocate(requirements, kind, owner)?;
+            let address = allocation.mapped_ptr().filter(|_| flags.contains(MAPPED));
+            let mapping = address.map(|address| Mapping {
+                address: address.cast(),
+                cached: flags.contains(Flags::HOST_CACHED),
+            });
+            // SAFETY: the memory is only bound, to what lives no longer than this.
+            let place = (unsafe { allocation.memory() }, allocation.offset(), mapping);
+            self.held = Some(Held::Own(allocation));
+            return Ok(place);
+        };
+        let external = ExternalMemory::new(&self.memory.context, requirements, owner, source)?;
+        let address = if let Source::Host(start) = source { NonNull::new(start) } else { None };
+        let place = (external.raw, 0, address.map(|address| Mapping { address, cached: true }));
+        self.held = Some(Held::External(external));
+        Ok(place)
+    }
+
+    pub fn changes_hands(&self) -> bool {
+        matches!(&self.held, Some(Held::External(external)) if external.changes_hands)
+    }
+
+    pub fn export(&self, is_tiled: bool) -> Result<SharedMemory> {
+        let exported = if let Some(Held::External(external)) = &self.held {
+            external.export(is_tiled)
+        } else {
+            None
+        };
+        exported.unwrap_or_else(|| Err(error!(InvalidValue, "it was not created as exportable")))
+    }
+}
+
+impl Drop for Residence {
+    fn drop(&mut self) {
+        if let Some(Held::Own(allocation)) = self.held.take() {
+            _ = self.memory.allocator.lock().free(allocation);
+        }
     }
 }
 
 /// The memory types that can serve `kind`, best first.
-fn ranked_types(
+pub(crate) fn ranked_types(
     memory: &vk::PhysicalDeviceMemoryProperties,
     main_heap_size: u64,
     kind: MemoryKind,
@@ -111,13 +175,17 @@ fn ranked_types(
 
 pub(crate) struct Buffer {
     pub raw: vk::Buffer,
-    allocation: Option<Allocation>,
     mapping: Option<Mapping>,
-    memory: Arc<Memory>,
+    pub residence: Residence,
 }
 
 impl Buffer {
-    pub fn new(memory: Arc<Memory>, size: u64, kind: MemoryKind) -> Result<Self> {
+    pub fn new(
+        memory: Arc<Memory>,
+        size: u64,
+        kind: MemoryKind,
+        source: Option<Source>,
+    ) -> Result<Self> {
         use vk::BufferUsageFlags as Usage;
         let context = memory.context.clone();
         let (device, physical) = (&context.raw, &context.physical);
@@ -130,22 +198,26 @@ impl Buffer {
         if let Some(families) = &families {
             info = info.sharing_mode(vk::SharingMode::CONCURRENT).queue_family_indices(families);
         }
+        let mut external = vk::ExternalMemoryBufferCreateInfo::default();
+        if let Some(source) = source {
+            external.handle_types = source.handle_type(&context)?;
+            info = info.push_next(&mut external);
+        }
         // SAFETY: the size is within the device's limit, and not zero.
         let raw = unsafe { device.create_buffer(&info, None) }.map_err(failed("vkCreateBuffer"))?;
-        let mut buffer = Self { raw, allocation: None, mapping: None, memory };
+        let mut buffer = Self { raw, mapping: None, residence: Residence::new(memory) };
 
         // SAFETY: the buffer is live.
         let requirements = unsafe { device.get_buffer_memory_requirements(raw) };
-        let (allocation, flags) =
-            buffer.memory.allocate(requirements, kind, AllocationScheme::DedicatedBuffer(raw))?;
-        let address = allocation.mapped_ptr().filter(|_| flags.contains(MAPPED));
-        buffer.mapping = address.map(|address| Mapping {
-            address: address.cast(),
-            cached: flags.contains(Flags::HOST_CACHED),
-        });
-        let allocation = buffer.allocation.insert(allocation);
+        let (memory, offset, mapping) = buffer.residence.settle(
+            requirements,
+            kind,
+            AllocationScheme::DedicatedBuffer(raw),
+            source,
+        )?;
+        buffer.mapping = mapping;
         // SAFETY: the allocation meets the buffer's requirements, and lives as long.
-        unsafe { device.bind_buffer_memory(raw, allocation.memory(), allocation.offset()) }
+        unsafe { device.bind_buffer_memory(raw, memory, offset) }
             .map_err(failed("vkBindBufferMemory"))?;
         Ok(buffer)
     }
@@ -160,8 +232,7 @@ impl hal::Buffer for Buffer {
 impl Drop for Buffer {
     fn drop(&mut self) {
         // SAFETY: the engine keeps a buffer until the device is done with it.
-        unsafe { self.memory.context.raw.destroy_buffer(self.raw, None) };
-        self.memory.free(self.allocation.take());
+        unsafe { self.residence.memory.context.raw.destroy_buffer(self.raw, None) };
     }
 }
 

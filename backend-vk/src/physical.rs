@@ -29,6 +29,9 @@ pub(crate) struct Physical {
     pub dma_family: Option<Family>,
     /// Zero without the extension.
     pub max_push_descriptors: u32,
+    /// Of all kinds together, in one kernel.
+    pub max_textures: u32,
+    pub uuid: [u8; 16],
     pub driver: vk::DriverId,
     /// Of what a built pipeline is good for.
     pub cache_key: Key,
@@ -132,6 +135,14 @@ impl Physical {
             compute_family,
             dma_family,
             max_push_descriptors,
+            max_textures: [
+                properties.limits.max_per_stage_descriptor_samplers,
+                properties.limits.max_per_stage_descriptor_sampled_images,
+                properties.limits.max_per_stage_descriptor_storage_images,
+            ]
+            .into_iter()
+            .fold(MAX_BINDINGS, u32::min),
+            uuid: v11.device_uuid,
             driver: v12.driver_id,
             cache_key,
         })

@@ -3,7 +3,7 @@
 use crate::batch::Batch;
 use crate::device::{Context, SharedQueue};
 use crate::failed;
-use ash::vk;
+use ash::vk::{self, Handle};
 use gpuproxy_core::{Result, ensure, hal};
 use smallvec::SmallVec;
 use std::any::Any;
@@ -32,6 +32,10 @@ impl Queue {
 }
 
 impl hal::Queue for Queue {
+    fn native_handle(&self) -> u64 {
+        self.raw.lock().as_raw()
+    }
+
     fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
         Ok(Box::new(Batch::new(self.context.clone(), self.family)?))
     }
@@ -39,7 +43,10 @@ impl hal::Queue for Queue {
     unsafe fn submit(&self, batch: &mut dyn hal::Batch, number: u64) -> Result<()> {
         let batch: &mut Batch =
             (batch as &mut dyn Any).downcast_mut().expect("a batch of this queue");
-        let (commands, signals, numbers) = ([batch.end()?], [self.timeline], [number]);
+        let commands = [batch.end()?];
+        batch.signals.push((self.timeline, number));
+        let (signals, numbers): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
+            batch.signals.iter().copied().unzip();
         let (timelines, awaited): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
             batch.waits.iter().copied().unzip();
         let stages =

@@ -36,5 +36,6 @@ from_glsl! {
     REDUCTION = "reduction", [256, 1];
     HISTOGRAM = "histogram", [256, 1];
     STENCIL = "stencil", [32, 8];
+    BLUR = "blur", [32, 8];
     PRODUCT = "product", [16, 16];
 }

@@ -61,6 +61,11 @@ pub trait Peer {
         Err(Unsupported.into())
     }
 
+    /// Pins the host's own memory, until the process ends.
+    fn register(&mut self, _memory: &mut [u8]) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
     /// `src` stays unchanged until the next `finish` or `read`.
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()>;
     fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()>;
@@ -89,13 +94,13 @@ pub trait Peer {
         Err(Unsupported.into())
     }
 
-    /// A square RGBA8 image, which lasts until the process ends.
-    fn create_image(&mut self, _side: usize) -> Result<Buffer> {
+    /// An RGBA8 image, which lasts until the process ends.
+    fn create_image(&mut self, _size: [usize; 2]) -> Result<Buffer> {
         Err(Unsupported.into())
     }
 
     /// Writes or reads a whole image. Complete by the next `finish`.
-    fn transfer_image(&mut self, _sides: Sides, _side: usize) -> Result<()> {
+    fn transfer_image(&mut self, _sides: Sides, _size: [usize; 2]) -> Result<()> {
         Err(Unsupported.into())
     }
 
@@ -106,6 +111,15 @@ pub trait Peer {
         groups: [u32; 2],
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>>;
+    /// As [`Self::prepare`], for a kernel that samples the first image linearly and stores to the second.
+    fn prepare_on_images(
+        &mut self,
+        _kernel: &KernelSource,
+        _groups: [u32; 2],
+        _images: [Buffer; 2],
+    ) -> Result<Vec<Prepared>> {
+        Err(Unsupported.into())
+    }
     /// Makes a kernel from its code, with specialization constant 0 set to `variant`, and drops it.
     fn build(&mut self, _kernel: &KernelSource, _variant: f32) -> Result<()> {
         Err(Unsupported.into())

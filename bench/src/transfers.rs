@@ -1,17 +1,41 @@
 //! The rows that move, fill and allocate memory.
 
+use self::Host::*;
+use crate::peer::Peer;
 use crate::peers::CUDA;
 use crate::row::{Amount, Row, Scale, random_bytes};
-use anyhow::ensure;
+use anyhow::{Result, ensure};
 
 const MIB: usize = 1 << 20;
 
+#[derive(Clone, Copy)]
+enum Host {
+    Malloc,
+    Pinned,
+    Registered,
+}
+
+impl Host {
+    /// As large as `ordinary`.
+    fn memory<'a>(self, peer: &mut dyn Peer, ordinary: &'a mut [u8]) -> Result<&'a mut [u8]> {
+        match self {
+            Malloc => Ok(ordinary),
+            Pinned => peer.pinned(ordinary.len()),
+            Registered => {
+                let memory = ordinary.to_vec().leak();
+                peer.register(memory).map(|()| memory)
+            }
+        }
+    }
+}
+
 pub fn rows(scale: Scale) -> Vec<Row> {
     let mut rows = Vec::new();
-    for (mib, pinned) in [(256, false), (16, false), (1, false), (256, true)] {
-        let name = format!("{mib} MiB{}", if pinned { " pinned" } else { "" });
-        rows.push(write(format!("write {name}"), scale.bytes(mib * MIB), pinned));
-        rows.push(read(format!("read {name}"), scale.bytes(mib * MIB), pinned));
+    for (mib, host) in [(256, Malloc), (16, Malloc), (1, Malloc), (256, Pinned), (256, Registered)]
+    {
+        let name = format!("{mib} MiB{}", ["", " pinned", " registered"][host as usize]);
+        rows.push(write(format!("write {name}"), scale.bytes(mib * MIB), host));
+        rows.push(read(format!("read {name}"), scale.bytes(mib * MIB), host));
     }
     let gib = scale.bytes(1024 * MIB);
     rows.extend(
@@ -46,10 +70,10 @@ pub fn rows(scale: Scale) -> Vec<Row> {
     rows
 }
 
-fn write(name: String, size: usize, pinned: bool) -> Row {
+fn write(name: String, size: usize, host: Host) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let mut ordinary = random_bytes(size, 1);
-        let source = if pinned { trial.peer.pinned(size)? } else { &mut ordinary[..] };
+        let source = host.memory(trial.peer, &mut ordinary)?;
         source.copy_from_slice(&random_bytes(size, 2));
         let buffer = trial.buffer(&vec![0; size])?;
         let (time, _) = trial.time(|peer| peer.write(buffer, 0, source))?;
@@ -58,10 +82,10 @@ fn write(name: String, size: usize, pinned: bool) -> Row {
     })
 }
 
-fn read(name: String, size: usize, pinned: bool) -> Row {
+fn read(name: String, size: usize, host: Host) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let (expected, mut ordinary) = (random_bytes(size, 3), random_bytes(size, 4));
-        let destination = if pinned { trial.peer.pinned(size)? } else { &mut ordinary[..] };
+        let destination = host.memory(trial.peer, &mut ordinary)?;
         let buffer = trial.buffer(&expected)?;
         let (time, _) = trial.time(|peer| peer.read(buffer, 0, destination))?;
         ensure!(destination == expected, "wrong bytes were read");

@@ -1,6 +1,7 @@
 //! Matches a caller's arguments to a kernel's interface.
 
 use crate::command::{Bound, Launch};
+use crate::image::{Image, Sampler};
 use crate::{Buffer, Device, Kernel, Result, ensure, error};
 use gpuproxy_spirv::{Binding, BindingKind, Slot};
 use std::borrow::Cow;
@@ -11,9 +12,16 @@ pub const MAX_INLINE_BYTES: usize = 256 << 10;
 #[derive(Clone, Copy)]
 pub enum ArgValue<'a> {
     /// Without a size, up to the buffer's end.
-    Range { buffer: &'a Buffer, offset: u64, size: Option<u64> },
+    Range {
+        buffer: &'a Buffer,
+        offset: u64,
+        size: Option<u64>,
+    },
     /// Push constants, a block that the kernel only reads, or a native kernel's value.
     Bytes(&'a [u8]),
+    Image(&'a Image),
+    /// A combined image and sampler takes one of each at its slot.
+    Sampler(Sampler),
     /// For a native kernel: this many bytes of local memory.
     Local(u64),
     /// For a native kernel: a null pointer.
@@ -40,13 +48,21 @@ impl<'a> Arg<'a> {
         Self { slot: slot.into(), value: ArgValue::Bytes(bytes) }
     }
 
+    pub fn image(slot: impl Into<Slot>, image: &'a Image) -> Self {
+        Self { slot: slot.into(), value: ArgValue::Image(image) }
+    }
+
+    pub fn sampler(slot: impl Into<Slot>, sampler: Sampler) -> Self {
+        Self { slot: slot.into(), value: ArgValue::Sampler(sampler) }
+    }
+
     pub fn push(constants: &'a impl bytemuck::NoUninit) -> Self {
         Self::bytes(Slot::PUSH, bytemuck::bytes_of(constants))
     }
 }
 
 impl<'a> Launch<'a> {
-    /// Fills in `bound` and `push`.
+    /// Fills in `bound`, `textures` and `push`.
     #[inline]
     pub(crate) fn bind(
         &mut self,
@@ -68,18 +84,26 @@ impl<'a> Launch<'a> {
         }
         let mut inline_bytes = 0;
         for (index, binding) in kernel.interface().bindings.iter().enumerate() {
-            let about = |error: crate::Error| match binding.name.as_str() {
-                "" => error.context(format_args!("{kernel}, {}", binding.slot)),
-                name => error.context(format_args!("{kernel}, {} ({name})", binding.slot)),
-            };
+            let about = |error| about(kernel, binding, error);
+            let given = args.iter().filter(|arg| arg.slot == binding.slot);
+            if binding.kind.is_texture() {
+                self.bind_textures(device, (index, binding), given.map(|arg| arg.value))
+                    .map_err(about)?;
+                continue;
+            }
             let before = self.bound.len();
-            for arg in args.iter().filter(|arg| arg.slot == binding.slot) {
+            for arg in given {
                 if let ArgValue::Bytes(bytes) = arg.value {
                     inline_bytes += bytes.len();
                 }
                 self.bound.push((index, element(device, binding, arg.value).map_err(about)?));
             }
             check_count(binding, self.bound.len() - before).map_err(about)?;
+        }
+        if !self.textures.is_empty() {
+            for binding in &kernel.interface().bindings {
+                self.check_filters(binding).map_err(|error| about(kernel, binding, error))?;
+            }
         }
         ensure!(
             inline_bytes <= MAX_INLINE_BYTES,
@@ -91,8 +115,16 @@ impl<'a> Launch<'a> {
     }
 }
 
+#[cold]
+fn about(kernel: &Kernel, binding: &Binding, error: crate::Error) -> crate::Error {
+    match binding.name.as_str() {
+        "" => error.context(format_args!("{kernel}, {}", binding.slot)),
+        name => error.context(format_args!("{kernel}, {} ({name})", binding.slot)),
+    }
+}
+
 #[inline]
-fn check_count(binding: &Binding, given: usize) -> Result<()> {
+pub(crate) fn check_count(binding: &Binding, given: usize) -> Result<()> {
     ensure!(given > 0, MissingArgument, "no argument was given");
     let needed = binding.count.map_or(given, |count| count as usize);
     ensure!(given >= needed, MissingArgument, "only {given} of its {needed} elements were given");
@@ -131,6 +163,9 @@ fn element<'a>(device: &Device, binding: &Binding, value: ArgValue<'a>) -> Resul
             let mut region = buffer.bound_region(device, offset, size, alignment)?;
             region.size = bound_size(region.size)?;
             Ok(Bound::Region(region))
+        }
+        ArgValue::Image(_) | ArgValue::Sampler(_) => {
+            Err(error!(InvalidValue, "it is a buffer, not an image or a sampler"))
         }
         ArgValue::Local(_) | ArgValue::Null => {
             Err(error!(InvalidValue, "only a native kernel takes local memory or null"))

@@ -2,6 +2,7 @@ use crate::command::Region;
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::map::Maps;
+use crate::sharing::{Custody, Origin};
 use crate::{Device, QueueDesc, Result, ensure};
 use std::borrow::Cow;
 use std::fmt;
@@ -27,6 +28,8 @@ pub struct BufferDesc<'a> {
     pub data: &'a [u8],
     /// Names the buffer in errors.
     pub label: &'a str,
+    /// Gives it device memory of its own, which can be [exported](crate::sharing::Shared::export).
+    pub exportable: bool,
 }
 
 #[derive(Clone)]
@@ -38,6 +41,7 @@ struct Inner {
     placement: Placement,
     label: Box<str>,
     maps: Maps,
+    custody: Custody,
     device: Device,
 }
 
@@ -50,20 +54,38 @@ impl Device {
             OutOfRange,
             "{given} bytes of initial data do not fit a buffer of {size}"
         );
-        let resource = self.executor()?.clone().create_buffer(size, desc.placement)?.into();
-        let (placement, label) = (desc.placement, desc.label.into());
-        let buffer = Buffer(Arc::new(Inner {
-            resource,
-            size,
-            placement,
-            label,
-            maps: Maps::default(),
-            device: self.clone(),
-        }));
-        if given > 0 {
-            self.create_queue(&QueueDesc::default())?.write(&buffer, 0, desc.data)?;
+        ensure!(
+            !desc.exportable || desc.placement == Placement::Device,
+            InvalidValue,
+            "only a buffer in device memory can be exported"
+        );
+        let resource = match desc.exportable {
+            true => self.outside()?.create_buffer(size, Origin::Exportable),
+            false => self.executor()?.clone().create_buffer(size, desc.placement),
+        };
+        let buffer = self.buffer(resource?, size, desc);
+        if given > 0 || desc.exportable {
+            let queue = self.create_queue(&QueueDesc::default())?;
+            queue.write(&buffer, 0, desc.data)?;
+            // Releasing clears the rest, so that an importer never finds the memory's earlier contents.
+            if desc.exportable {
+                queue.release(&buffer).and_then(|()| queue.acquire(&buffer))?;
+                queue.finish()?;
+            }
         }
         Ok(buffer)
+    }
+
+    pub(crate) fn buffer(&self, resource: Resource, size: u64, desc: &BufferDesc) -> Buffer {
+        Buffer(Arc::new(Inner {
+            resource: resource.into(),
+            size,
+            placement: desc.placement,
+            label: desc.label.into(),
+            maps: Maps::default(),
+            custody: Custody::default(),
+            device: self.clone(),
+        }))
     }
 
     pub(crate) fn create_placed(&self, size: u64, placement: Placement) -> Result<Buffer> {
@@ -110,10 +132,15 @@ impl Buffer {
         &self.0.maps
     }
 
+    pub(crate) fn custody(&self) -> &Custody {
+        &self.0.custody
+    }
+
     /// A range of this buffer, for a command on `device`.
     #[inline]
     pub(crate) fn region(&self, device: &Device, offset: u64, size: u64) -> Result<Region<'_>> {
         device.check_owns(&self.0.device, self)?;
+        self.0.custody.check_inside(self)?;
         ensure!(
             offset <= self.size() && size <= self.size() - offset,
             OutOfRange,

@@ -3,7 +3,7 @@
 //! A command borrows from its caller while it goes straight through, and is made to own everything
 //! only if it has to wait.
 
-use crate::image::{Area, HardwareImage};
+use crate::image::{Area, Backing, HardwareImage, Image, Sampler};
 use crate::rect::{Extent, HostCopy, Pitches};
 use crate::{Buffer, Kernel, Result, error};
 use smallvec::SmallVec;
@@ -59,12 +59,23 @@ pub enum Bound<'a> {
     Bytes(Cow<'a, [u8]>),
 }
 
+/// What one element of an image or sampler binding gets.
+#[derive(Clone)]
+pub struct Texture {
+    /// Its index among the kernel's.
+    pub binding: usize,
+    pub image: Option<Image>,
+    pub sampler: Sampler,
+}
+
 pub struct Launch<'a> {
     pub kernel: Cow<'a, Kernel>,
     /// None is zero.
     pub groups: [u32; 3],
     /// In the order of the kernel's bindings, each with the index of its binding.
     pub bound: SmallVec<[(usize, Bound<'a>); 6]>,
+    /// In the same order.
+    pub textures: Vec<Texture>,
     /// Of exactly the size that the kernel declares; or a native kernel's shape and parameters.
     pub push: Cow<'a, [u8]>,
 }
@@ -99,6 +110,11 @@ pub enum Command<'a> {
         pattern: Cow<'a, [u8]>,
     },
     CopyImage(ImageCopy<'a>),
+    /// To outside use, or back from it.
+    HandOver {
+        object: Backing,
+        outward: bool,
+    },
     /// `src` starts at the first row, and has the rows `host` apart.
     WriteRect {
         dst: Rect<'a>,
@@ -160,6 +176,7 @@ impl Command<'_> {
                     kernel: Cow::Owned(Kernel::clone(&launch.kernel)),
                     groups: launch.groups,
                     bound: launch.bound.iter().map(own).collect::<Result<_>>()?,
+                    textures: launch.textures.clone(),
                     push: owned(&launch.push)?,
                 })
             }
@@ -193,6 +210,9 @@ impl Command<'_> {
                     packed: packed.to_owned(),
                     to_image: *to_image,
                 })
+            }
+            Self::HandOver { object, outward } => {
+                Command::HandOver { object: object.clone(), outward: *outward }
             }
             Self::ReadRect { src, dst, host } => {
                 Command::ReadRect { src: src.to_owned(), dst: *dst, host: *host }

@@ -65,20 +65,41 @@ impl Completion {
         }
     }
 
-    pub fn wait(&self, deadline: Option<Instant>) -> Option<Result<()>> {
+    /// `None` if there is no resolution by the deadline.
+    pub fn resolved(&self, deadline: Option<Instant>) -> Option<Resolution> {
         let mut state = self.state.lock();
-        let resolution = loop {
+        loop {
             match (&*state, deadline) {
-                (State::Resolved(resolution), _) => break resolution.clone(),
+                (State::Resolved(resolution), _) => return Some(resolution.clone()),
                 (State::Open(_), None) => self.resolved.wait(&mut state),
                 (State::Open(_), Some(deadline)) if Instant::now() >= deadline => return None,
                 (State::Open(_), Some(deadline)) => {
                     _ = self.resolved.wait_until(&mut state, deadline)
                 }
             }
+        }
+    }
+
+    pub fn wait(&self, deadline: Option<Instant>) -> Option<Result<()>> {
+        self.resolved(deadline)?.wait(deadline)
+    }
+
+    /// Calls `call` with the outcome, on whichever thread learns of it. It must not wait for anything.
+    pub fn when_complete(self: Arc<Self>, call: Box<dyn FnOnce(Result<()>) + Send>) {
+        let mut state = self.state.lock();
+        let again = |call| -> Waker {
+            let completion = self.clone();
+            Box::new(move || completion.when_complete(call))
+        };
+        let resolution = match &mut *state {
+            State::Open(wakers) => return wakers.push(again(call)),
+            State::Resolved(resolution) => resolution.clone(),
         };
         drop(state);
-        resolution.wait(deadline)
+        match (resolution.wait(Some(Instant::now())), &resolution.work) {
+            (None, Some((device, marks))) => device.notify(*marks, again(call)),
+            (outcome, _) => call(outcome.unwrap_or(Ok(()))),
+        }
     }
 }
 
@@ -109,6 +130,10 @@ impl Event {
         Self { completion, signaller: None }
     }
 
+    pub(crate) fn is_of_host(&self) -> bool {
+        self.signaller.is_some()
+    }
+
     /// The same event, for waiting only: it cannot be signalled, nor keep the event from being abandoned.
     pub fn watcher(&self) -> Self {
         Self::watching(self.completion.clone())
@@ -118,7 +143,7 @@ impl Event {
     pub fn signal(&self, outcome: Result<()>) -> Result<()> {
         fork::check()?;
         ensure!(
-            self.signaller.is_some(),
+            self.is_of_host(),
             InvalidValue,
             "this event is completed by its queue, not by the host"
         );

@@ -4,11 +4,14 @@
 use crate::command::Command;
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
+use crate::sharing::{NativeHandles, Origin, SharedMemory};
 use crate::{DeviceInfo, Placement, Result};
 use gpuproxy_spirv::{Interface, Program};
 use std::any::Any;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 /// How many timelines one device can have.
@@ -58,8 +61,8 @@ pub trait Executor: Send + Sync {
     /// Whether the device has an image of its own for this.
     fn has_image(&self, shape: &ImageShape) -> bool;
 
-    /// Its texels take `bytes`, and are undefined.
-    fn create_image(self: Arc<Self>, shape: &ImageShape, bytes: u64) -> Result<Resource>;
+    /// Its texels are undefined.
+    fn create_image(self: Arc<Self>, shape: &ImageShape) -> Result<Resource>;
 
     /// Where the host sees a buffer that suits it, as host and shared ones do, for as long as the buffer lives.
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>>;
@@ -82,6 +85,41 @@ pub trait Executor: Send + Sync {
 
     /// Calls `wake` when `marks` are nearer to being reached, or the device is lost.
     fn notify(&self, marks: Marks, wake: Waker);
+
+    /// Fails, saying why, where the device's driver is not in this process.
+    fn outside(self: Arc<Self>) -> Result<Box<dyn Outside>>;
+}
+
+/// What joins a device to memory and signals that others own or use too.
+pub trait Outside {
+    /// A host buffer over the pages that hold the range, and the range's offset in it. The witness is dropped
+    /// once the driver has let go of them.
+    ///
+    /// # Safety
+    /// The range stays allocated until then.
+    unsafe fn register(
+        &self,
+        start: NonNull<u8>,
+        size: u64,
+        witness: Sender<()>,
+    ) -> Result<(Resource, u64)>;
+
+    /// In device memory. An exportable one reads as zeros once it has been handed over.
+    fn create_buffer(&self, size: u64, origin: Origin) -> Result<Resource>;
+
+    fn create_image(&self, shape: &ImageShape, origin: Origin) -> Result<Resource>;
+
+    /// Of a buffer or an image.
+    fn export_memory(&self, object: &Resource) -> Result<SharedMemory>;
+
+    /// A semaphore that is signalled at `marks`.
+    fn export_event(&self, marks: Marks) -> Result<OwnedFd>;
+
+    /// The marks that are reached after a wait on the semaphore.
+    fn import_event(&self, descriptor: BorrowedFd) -> Result<Marks>;
+
+    /// Of the device, and of a buffer or an image of it.
+    fn native_handles(&self, object: Option<&Resource>) -> Result<NativeHandles>;
 }
 
 /// Whether a stream may keep its caller while the device works or much memory is copied.
@@ -109,6 +147,9 @@ pub trait Stream: Send {
 
     /// Reached when all that was issued, and all that the stream follows, is complete.
     fn marks(&self) -> Marks;
+
+    /// Of the hardware queue that its kernels run on.
+    fn native_handle(&self) -> u64;
 
     /// Holds later commands until `marks`, from a stream of the same executor, are reached.
     fn follow(&mut self, marks: Marks) -> Result<()>;

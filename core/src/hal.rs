@@ -6,11 +6,14 @@
 
 use crate::engine::Engine;
 use crate::executor::Executor;
-use crate::image::{Area, ImageShape};
+use crate::format::Format;
+use crate::image::{Area, ImageShape, Sampler};
 use crate::native::{Built, NativeCode};
-use crate::{Backend, DeviceInfo, Result};
-use gpuproxy_spirv::{Interface, Program};
+use crate::sharing::{NativeHandles, Origin, SharedMemory};
+use crate::{Backend, DeviceInfo, Error, Result, error};
+use gpuproxy_spirv::{Binding, Interface, Program};
 use std::any::Any;
+use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::time::Duration;
@@ -102,9 +105,13 @@ pub trait Device: Send + Sync {
     fn abilities(&self) -> Abilities;
     /// The contents are undefined. `size` is a multiple of [`GRANULE`].
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn Buffer>>;
-    fn has_image(&self, shape: &ImageShape) -> bool;
-    /// One that the device has. The contents are undefined.
-    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn Image>>;
+    /// Whole pages of the host's own, as [`MemoryKind::Host`] memory that is mapped where it is.
+    ///
+    /// # Safety
+    /// They stay mapped for as long as the buffer lives.
+    unsafe fn pin(&self, start: *mut u8, size: u64) -> Result<Box<dyn Buffer>>;
+    /// `None` where it has none of its own.
+    fn images(&self) -> Option<&dyn Images>;
     /// Every binding of `program` has a count. Unless `confined`, it may skip bounds checks.
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn Kernel>>;
     fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn Module>>> {
@@ -112,6 +119,67 @@ pub trait Device: Send + Sync {
     }
     /// Every role can be had, if need be by sharing a hardware queue.
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
+
+    /// Of the device, and of a buffer or an image. The offset is left at zero.
+    fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles>;
+    /// As [`Self::allocate`], in device memory that is not mapped.
+    fn allocate_shared(&self, _size: u64, origin: Origin) -> Result<Box<dyn Buffer>> {
+        Err(cannot_share(matches!(origin, Origin::Exportable), "memory"))
+    }
+    /// Fails unless the buffer or image was made exportable.
+    fn export(&self, _object: Crossing) -> Result<SharedMemory> {
+        Err(cannot_share(true, "memory"))
+    }
+    /// With a descriptor of it.
+    fn create_signal(&self) -> Result<(Box<dyn Signal>, OwnedFd)> {
+        Err(cannot_share(true, "semaphores"))
+    }
+    fn import_signal(&self, _descriptor: BorrowedFd) -> Result<Box<dyn Signal>> {
+        Err(cannot_share(false, "semaphores"))
+    }
+}
+
+pub fn cannot_share(outward: bool, what: &str) -> Error {
+    let verb = if outward { "export" } else { "import" };
+    error!(Unsupported, "the device's driver cannot {verb} {what} by file descriptor")
+}
+
+/// A device's own images and samplers.
+pub trait Images {
+    fn has(&self, shape: &ImageShape) -> bool;
+    /// One that the device has. The contents are undefined, unless they are imported.
+    fn create(&self, shape: &ImageShape, origin: Option<Origin>) -> Result<Box<dyn Image>>;
+    /// The most textures that `program` can be built to take as the device's own. It may be none.
+    fn max_textures(&self, program: &Program) -> usize;
+    /// A handle, good while `image` lives, if `binding` can use it in `format` through each of `samplers`.
+    fn bind_image(
+        &self,
+        image: &dyn Image,
+        format: Format,
+        binding: &Binding,
+        samplers: &[Sampler],
+    ) -> Result<Option<u64>>;
+    /// A handle, good while the device lives, if it has such a sampler.
+    fn bind_sampler(&self, sampler: Sampler) -> Result<Option<u64>>;
+}
+
+/// One element of an image or sampler binding: handles from [`Images`], or zero for what it does not take.
+#[derive(Clone, Copy)]
+pub struct Texture {
+    pub image: u64,
+    pub sampler: u64,
+    pub size: [u32; 3],
+}
+
+/// A binary semaphore that others have too.
+pub trait Signal: Any + Send + Sync {}
+
+/// What passes between the device's own work and outside use.
+#[derive(Clone, Copy)]
+pub enum Crossing<'a> {
+    Buffer(&'a dyn Buffer),
+    Image(&'a dyn Image),
+    Signal(&'a dyn Signal),
 }
 
 pub trait Buffer: Any + Send + Sync {
@@ -154,8 +222,11 @@ pub trait Batch: Any + Send {
     /// Comes first: this batch and later ones start once `queue` has reached `number`, which is submitted.
     fn wait_for(&mut self, queue: &dyn Queue, number: u64) -> Result<()>;
 
+    /// For the next dispatch, whose kernel takes them. Only on a device that has [`Images`].
+    fn bind_textures(&mut self, _textures: &[Texture]) {}
+
     /// # Safety
-    /// `bindings` has a range for each element of each of the kernel's bindings, in order, and they,
+    /// `bindings` has a range for each of the kernel's buffers, in order, and they,
     /// `push` and `groups` are within the device's limits.
     unsafe fn dispatch(
         &mut self,
@@ -171,17 +242,26 @@ pub trait Batch: Any + Send {
     /// The ranges are of one size and do not overlap.
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()>;
 
-    /// Copies bits, converting nothing. Never on an upload or download queue.
+    /// Copies bits, converting nothing. Only on a device that has [`Images`], and not on an upload or download queue.
     ///
     /// # Safety
     /// `area` is inside the image and not empty. `packed` is of its size, and starts at a multiple of 16.
     unsafe fn copy_image(
         &mut self,
-        image: &dyn Image,
-        area: Area,
-        packed: Range,
-        to_image: bool,
-    ) -> Result<()>;
+        _image: &dyn Image,
+        _area: Area,
+        _packed: Range,
+        _to_image: bool,
+    ) -> Result<()> {
+        Err(error!(Internal, "the device has no images"))
+    }
+
+    /// Releases memory to outside use or acquires it; signals a semaphore, here or later in the batch, or waits on
+    /// one, here or earlier. Not on an upload or download queue.
+    ///
+    /// # Safety
+    /// Only that of the trait.
+    unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()>;
 
     fn barrier(&mut self);
 
@@ -191,6 +271,8 @@ pub trait Batch: Any + Send {
 
 /// Runs batches in order, and counts them on a timeline.
 pub trait Queue: Any + Send + Sync {
+    fn native_handle(&self) -> u64;
+
     fn create_batch(&self) -> Result<Box<dyn Batch>>;
 
     /// Starts `batch`. When it is complete, the timeline reaches `number`.

@@ -4,19 +4,11 @@ use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::format::Format;
 use crate::map::Maps;
+use crate::sharing::Custody;
 use crate::{Buffer, BufferDesc, Device, QueueDesc, Result, ensure, error};
 use std::sync::Arc;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ImageKind {
-    D1,
-    /// A buffer's bytes, as texels.
-    D1Buffer,
-    D1Array,
-    D2,
-    D2Array,
-    D3,
-}
+pub use gpuproxy_spirv::{AddressMode, Declared, Filter, ImageKind, ImageUse, Sampler};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ImageShape {
@@ -38,13 +30,8 @@ impl ImageShape {
     pub fn check(&self) -> Result<u64> {
         let Self { kind, format, size } = *self;
         format.check()?;
-        let axes = match kind {
-            ImageKind::D1 | ImageKind::D1Buffer => 1,
-            ImageKind::D1Array | ImageKind::D2 => 2,
-            ImageKind::D2Array | ImageKind::D3 => 3,
-        };
         ensure!(
-            !size.contains(&0) && size[axes..].iter().all(|&length| length == 1),
+            !size.contains(&0) && size[kind.axes()..].iter().all(|&length| length == 1),
             InvalidValue,
             "a {kind:?} image cannot have the size {size:?}"
         );
@@ -57,17 +44,21 @@ impl ImageShape {
 
 /// An image in the device's own layout.
 #[derive(Clone)]
-pub struct HardwareImage(Arc<(ParentOwned<Resource>, Device)>);
+pub struct HardwareImage(Arc<(ParentOwned<Resource>, Custody, Device)>);
 
 impl HardwareImage {
     /// The executor's own state for this image.
     pub fn resource(&self) -> &Resource {
         &self.0.0
     }
+
+    pub(crate) fn custody(&self) -> &Custody {
+        &self.0.1
+    }
 }
 
 #[derive(Clone)]
-pub(crate) enum Backing {
+pub enum Backing {
     Hardware(HardwareImage),
     /// With no gaps between rows.
     Rows(Buffer),
@@ -95,11 +86,7 @@ impl Device {
             return Ok(self
                 .image(shape, Backing::Rows(self.create_buffer(bytes, &BufferDesc::default())?)));
         }
-        let resource = self.executor()?.clone().create_image(shape, bytes)?;
-        let image = self.image(
-            shape,
-            Backing::Hardware(HardwareImage(Arc::new((resource.into(), self.clone())))),
-        );
+        let image = self.hardware_image(shape, self.executor()?.clone().create_image(shape)?);
         self.create_queue(&QueueDesc::default())?.fill_image(&image, image.area(), [0.0; 4])?;
         Ok(image)
     }
@@ -116,7 +103,12 @@ impl Device {
         Ok(self.image(&shape, Backing::Rows(buffer.clone())))
     }
 
-    fn image(&self, shape: &ImageShape, backing: Backing) -> Image {
+    pub(crate) fn hardware_image(&self, shape: &ImageShape, resource: Resource) -> Image {
+        let parts = (resource.into(), Custody::default(), self.clone());
+        self.image(shape, Backing::Hardware(HardwareImage(parts.into())))
+    }
+
+    pub(crate) fn image(&self, shape: &ImageShape, backing: Backing) -> Image {
         Image { shape: *shape, backing, maps: Arc::default(), device: self.clone() }
     }
 }
@@ -124,6 +116,15 @@ impl Device {
 impl Image {
     pub fn shape(&self) -> &ImageShape {
         &self.shape
+    }
+
+    pub fn device(&self) -> &Device {
+        &self.device
+    }
+
+    /// What its texels take.
+    pub fn bytes(&self) -> u64 {
+        self.shape.size.map(u64::from).iter().product::<u64>() * self.shape.format.texel_size()
     }
 
     /// All of it.
@@ -167,6 +168,7 @@ impl Image {
         area @ Area { origin, extent }: Area,
     ) -> Result<crate::rect::Extent> {
         device.check_owns(&self.device, "an image")?;
+        self.backing.custody().check_inside("the image")?;
         let (size, [width, height, depth]) = (self.shape.size, extent.map(u64::from));
         let fits = |axis: usize| {
             origin[axis].checked_add(extent[axis]).is_some_and(|end| end <= size[axis])

@@ -1,7 +1,7 @@
 //! What a device is and what it can do.
 
 use crate::{Result, ensure};
-use gpuproxy_spirv::{BindingKind, Capability, Interface, Program};
+use gpuproxy_spirv::{BindingKind, Capability, IMAGE_CAPABILITIES, Interface, Program};
 
 /// In order of preference.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -89,8 +89,10 @@ impl DeviceInfo {
     pub fn check(&self, program: &Program) -> Result<()> {
         let (device, limits, interface) = (&self.name, &self.limits, program.interface());
         let entry = &interface.entry;
-        let lacking: Vec<_> =
-            program.capabilities().filter(|it| !self.capabilities.contains(it)).collect();
+        // Images can always be kept in buffers.
+        let waived = if interface.textures().next().is_some() { IMAGE_CAPABILITIES } else { &[] };
+        let is_lacking = |it: &Capability| !self.capabilities.contains(it) && !waived.contains(it);
+        let lacking: Vec<_> = program.capabilities().filter(is_lacking).collect();
         ensure!(
             lacking.is_empty(),
             Unsupported,

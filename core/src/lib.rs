@@ -4,7 +4,8 @@
 //! passes it to the device's [`Executor`](executor::Executor). For a local device that is the
 //! [`Engine`](engine::Engine), which plans it into the few primitives of [`hal`].
 //!
-//! Locks are taken in this order: a queue's state; an event's state; a storage's blank ranges; a
+//! Locks are taken in this order: a queue's state; an event's state; the engine's image writes;
+//! its pinned ranges; a storage's blank ranges; a
 //! lane's open batch; its submission turn; its retirement turn; any other, which are leaves.
 
 pub mod cache;
@@ -12,12 +13,12 @@ pub mod command;
 pub mod engine;
 pub mod executor;
 pub mod fork;
-pub mod format;
 pub mod hal;
 pub mod image;
 pub mod native;
 pub mod pointer;
 pub mod rect;
+pub mod sharing;
 
 mod arguments;
 mod backlog;
@@ -25,6 +26,7 @@ mod buffer;
 mod device;
 mod error;
 mod event;
+mod event_descriptors;
 mod info;
 mod kernel;
 mod map;
@@ -34,6 +36,7 @@ mod queue;
 mod queue_images;
 mod queue_rects;
 mod select;
+mod textures;
 
 pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};
 pub use buffer::{Buffer, BufferDesc, Placement};
@@ -42,7 +45,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use event::Event;
 pub use gpuproxy_spirv::{
     Binding, BindingKind, Capability, Constant, ConstantInfo, ConstantKey, ConstantValue,
-    Interface, Program, ScalarType, Slot, opencl,
+    Interface, Program, ScalarType, Slot, format, opencl,
 };
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use kernel::{Kernel, KernelDesc};

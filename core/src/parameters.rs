@@ -151,8 +151,9 @@ fn parameter<'a>(
             Err(error!(InvalidValue, "it is local memory, so it takes a size"))
         }
         (BindingKind::Value, _) => Err(error!(InvalidValue, "it is a value, so it takes bytes")),
-        (BindingKind::Opaque, _) => {
-            Err(error!(Unsupported, "it is an image, a sampler or a pipe, which cannot be passed"))
-        }
+        _ => Err(error!(
+            Unsupported,
+            "it is an image, a sampler or a pipe, which a native kernel cannot be given"
+        )),
     }
 }

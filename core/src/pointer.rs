@@ -2,19 +2,38 @@
 
 use crate::command::{Command, Loan, Payload};
 use crate::executor::Patience;
-use crate::{Buffer, Device, Placement, Queue, Result, ensure, error, fork};
-use parking_lot::RwLock;
+use crate::{Buffer, BufferDesc, Device, Placement, Queue, Result, ensure, error, fork};
+use parking_lot::{Mutex, RwLock};
 use std::collections::BTreeMap;
 use std::ops::Range;
 use std::ptr::NonNull;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::Duration;
 
 /// No process has memory here, so a device pointer is never taken for the host's, even once it is freed.
 const DEVICE_ADDRESSES: Range<usize> = 1 << 62..1 << 63;
 /// Of device pointers, and the least gap between allocations, so that an overrun does not name the next.
 const SPACING: usize = 4096;
 
+/// How often unregistering looks whether the device, whose work it waits for, is lost.
+const HEALTH_CHECK: Duration = Duration::from_millis(100);
+
+struct Allocation {
+    buffer: Buffer,
+    /// Its part of the buffer: all, unless it is registered.
+    part: Range<u64>,
+    /// If it is registered: disconnects once the driver has let go of the memory.
+    unpinned: Option<Mutex<Receiver<()>>>,
+}
+
+impl Allocation {
+    fn size(&self) -> u64 {
+        self.part.end - self.part.start
+    }
+}
+
 struct Allocations {
-    by_address: BTreeMap<usize, Buffer>,
+    by_address: BTreeMap<usize, Allocation>,
     /// Addresses come round again only after 4 EiB, which keeps a stale pointer from naming a new allocation.
     next_on_device: usize,
 }
@@ -25,12 +44,23 @@ static ALLOCATIONS: RwLock<Allocations> = RwLock::new(Allocations {
 });
 
 impl Allocations {
+    fn check_vacant(&self, start: NonNull<u8>, size: u64) -> Result<()> {
+        let (first, end) = (start.addr().get(), start.addr().get() + size as usize);
+        let last = self.by_address.range(..end).next_back();
+        ensure!(
+            last.is_none_or(|(address, last)| address + last.size().max(1) as usize <= first),
+            InvalidValue,
+            "the {size} bytes at {start:p} overlap memory that is allocated or registered already"
+        );
+        Ok(())
+    }
+
     fn device_address(&mut self, size: u64) -> usize {
         let room = |size: u64| (size as usize).next_multiple_of(SPACING) + SPACING;
         loop {
             let wanted = self.next_on_device..self.next_on_device + room(size);
             let last = self.by_address.range(..wanted.end).next_back();
-            match last.map_or(0, |(address, buffer)| address + room(buffer.size())) {
+            match last.map_or(0, |(address, last)| address + room(last.size())) {
                 _ if wanted.end > DEVICE_ADDRESSES.end => {
                     self.next_on_device = DEVICE_ADDRESSES.start
                 }
@@ -47,8 +77,20 @@ impl Allocations {
 /// The allocation that a pointer is into.
 #[derive(Clone)]
 pub struct Pointee {
+    /// For registered memory it takes in whole pages, and unregistering waits until it is dropped.
     pub buffer: Buffer,
+    /// Of the pointer, in the buffer.
     pub offset: u64,
+    /// The allocation's part of the buffer.
+    pub part: Range<u64>,
+    pub is_registered: bool,
+}
+
+impl Pointee {
+    /// From the pointer to the end of its allocation.
+    pub fn rest(&self) -> u64 {
+        self.part.end - self.offset
+    }
 }
 
 impl Device {
@@ -62,22 +104,80 @@ impl Device {
             NonNull::new(std::ptr::without_provenance_mut(all.device_address(size)))
                 .expect("it is not zero")
         });
-        all.by_address.insert(pointer.addr().get(), buffer);
+        all.by_address
+            .insert(pointer.addr().get(), Allocation { buffer, part: 0..size, unpinned: None });
         Ok(pointer)
     }
+
+    /// Pins memory of the host's own, which then works as that of [`Placement::Host`] does, until [`unregister`].
+    ///
+    /// # Safety
+    /// The range is readable and writable, and stays allocated until it has been unregistered.
+    pub unsafe fn register(&self, start: *mut u8, size: u64) -> Result<()> {
+        let start = NonNull::new(start).filter(|_| size > 0);
+        let start = start
+            .ok_or_else(|| error!(InvalidValue, "the range to register is empty or at NULL"))?;
+        check_on_host(start.as_ptr(), size)?;
+        ALLOCATIONS.read().check_vacant(start, size)?;
+        let (witness, unpinned) = mpsc::channel();
+        // SAFETY: the caller's promise, since unregistering waits for the witness.
+        let (resource, skew) = unsafe { self.outside()?.register(start, size, witness) }?;
+        let desc =
+            BufferDesc { placement: Placement::Host, label: "registered", ..BufferDesc::default() };
+        let (buffer, part) = (self.buffer(resource, skew + size, &desc), skew..skew + size);
+        let mut all = ALLOCATIONS.write();
+        all.check_vacant(start, size)?;
+        all.by_address.insert(
+            start.addr().get(),
+            Allocation { buffer, part, unpinned: Some(unpinned.into()) },
+        );
+        Ok(())
+    }
+}
+
+fn check_on_host(start: *const u8, size: u64) -> Result<()> {
+    let end = start.addr().checked_add(size as usize);
+    ensure!(
+        end.is_some_and(|end| end <= DEVICE_ADDRESSES.start),
+        OutOfRange,
+        "{size} bytes at {start:p} overflow"
+    );
+    Ok(())
+}
+
+/// Takes the allocation that starts at `pointer` out of the table, to be dropped outside its lock.
+fn remove(pointer: *const u8, is_registered: bool) -> Result<Allocation> {
+    let found = owned(pointer)?;
+    let offset = found.offset - found.part.start;
+    ensure!(
+        offset == 0,
+        InvalidValue,
+        "{pointer:p} is {offset} bytes into its allocation, not at its start"
+    );
+    ensure!(
+        found.is_registered == is_registered,
+        InvalidValue,
+        "{pointer:p} was {}",
+        if is_registered { "allocated, so free it" } else { "registered, so unregister it" }
+    );
+    let removed = ALLOCATIONS.write().by_address.remove(&pointer.addr());
+    removed.ok_or_else(|| error!(InvalidValue, "{pointer:p} has been freed"))
 }
 
 /// Does not wait: queued commands keep what they use.
 pub fn free(pointer: *const u8) -> Result<()> {
-    fork::check()?;
-    // Bound to a name, so that it is dropped outside the lock.
-    let buffer = ALLOCATIONS.write().by_address.remove(&pointer.addr());
-    if buffer.is_none() {
-        let offset = owned(pointer)?.offset;
-        return Err(error!(
-            InvalidValue,
-            "{pointer:p} is {offset} bytes into its allocation, not at its start"
-        ));
+    remove(pointer, false).map(drop)
+}
+
+/// Waits for the launches that take the memory, and for the transfers that the device has been given. The
+/// driver has then let go of it, unless the device is lost.
+pub fn unregister(pointer: *const u8) -> Result<()> {
+    let Allocation { buffer, unpinned, .. } = remove(pointer, true)?;
+    let (device, unpinned) =
+        (buffer.device().clone(), unpinned.expect("it is registered").into_inner());
+    drop(buffer);
+    while unpinned.recv_timeout(HEALTH_CHECK) == Err(RecvTimeoutError::Timeout) {
+        device.executor()?;
     }
     Ok(())
 }
@@ -86,11 +186,15 @@ pub fn free(pointer: *const u8) -> Result<()> {
 pub fn find(pointer: *const u8) -> Result<Option<Pointee>> {
     fork::check()?;
     let all = ALLOCATIONS.read();
-    let found =
-        all.by_address.range(..=pointer.addr()).next_back().and_then(|(address, buffer)| {
-            let offset = (pointer.addr() - address) as u64;
-            (offset < buffer.size().max(1)).then(|| Pointee { buffer: buffer.clone(), offset })
-        });
+    let found = all.by_address.range(..=pointer.addr()).next_back().and_then(|(address, found)| {
+        let distance = (pointer.addr() - address) as u64;
+        (distance < found.size().max(1)).then(|| Pointee {
+            buffer: found.buffer.clone(),
+            offset: found.part.start + distance,
+            part: found.part.clone(),
+            is_registered: found.unpinned.is_some(),
+        })
+    });
     ensure!(
         found.is_some() || !DEVICE_ADDRESSES.contains(&pointer.addr()),
         InvalidValue,
@@ -111,18 +215,13 @@ impl Queue {
     fn side(&self, pointer: *const u8, size: u64) -> Result<Option<Pointee>> {
         let Some(found) = find(pointer)? else {
             ensure!(!pointer.is_null(), InvalidValue, "it is NULL");
-            ensure!(
-                size < DEVICE_ADDRESSES.start as u64
-                    && pointer.addr().checked_add(size as usize).is_some(),
-                OutOfRange,
-                "{size} bytes at {pointer:p} overflow"
-            );
-            return Ok(None);
+            return check_on_host(pointer, size).map(|()| None);
         };
         let (buffer, owner) = (&found.buffer, found.buffer.device());
         let is_foreign_host = buffer.placement() != Placement::Device && !owner.is(self.device());
         buffer.region(if is_foreign_host { owner } else { self.device() }, found.offset, size)?;
-        Ok((!is_foreign_host).then_some(found))
+        // The engine knows registered memory by its address, and a held command then does not keep it pinned.
+        Ok((!is_foreign_host && !found.is_registered).then_some(found))
     }
 
     /// Copies between any two kinds of memory, as `memmove` does, and returns when this and all earlier

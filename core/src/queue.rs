@@ -3,6 +3,7 @@
 use crate::backlog::Backlog;
 use crate::command::{Command, Launch, Loan, Payload};
 use crate::executor::Patience;
+use crate::sharing::NativeHandles;
 use crate::{Arg, Buffer, Device, Event, Kernel, Result, ensure, fork};
 use smallvec::SmallVec;
 use std::borrow::Cow;
@@ -26,6 +27,7 @@ pub struct Queue(Arc<Inner>);
 
 struct Inner {
     backlog: Arc<Backlog>,
+    native_handle: u64,
     device: Device,
 }
 
@@ -41,6 +43,7 @@ impl Device {
     pub fn create_queue(&self, desc: &QueueDesc) -> Result<Queue> {
         let stream = self.executor()?.clone().create_stream(desc.priority)?;
         Ok(Queue(Arc::new(Inner {
+            native_handle: stream.native_handle(),
             backlog: Backlog::new(self.clone(), stream),
             device: self.clone(),
         })))
@@ -51,6 +54,11 @@ impl Queue {
     #[inline]
     pub fn device(&self) -> &Device {
         &self.0.device
+    }
+
+    /// The object is the hardware queue that its kernels run on, which other queues share.
+    pub fn native_handles(&self) -> Result<NativeHandles> {
+        Ok(NativeHandles { object: self.0.native_handle, ..self.device().native_handles()? })
     }
 
     /// Every command is validated, but an empty one goes no further.
@@ -68,10 +76,15 @@ impl Queue {
     /// Runs `groups` workgroups. A slot that the kernel does not use is ignored.
     pub fn launch(&self, kernel: &Kernel, groups: [u32; 3], args: &[Arg]) -> Result<()> {
         self.device().check_owns(kernel.device(), kernel)?;
-        let (bound, push) = (SmallVec::new(), Cow::Borrowed(&[][..]));
+        let (bound, textures, push) = (SmallVec::new(), Vec::new(), Cow::Borrowed(&[][..]));
         // Bound in place, because moving the command costs as much as validating it.
-        let mut command =
-            Command::Launch(Launch { kernel: Cow::Borrowed(kernel), groups, bound, push });
+        let mut command = Command::Launch(Launch {
+            kernel: Cow::Borrowed(kernel),
+            groups,
+            bound,
+            textures,
+            push,
+        });
         if let Command::Launch(launch) = &mut command {
             launch.bind(self.device(), kernel, args)?;
         }

@@ -1,10 +1,10 @@
 //! Gives open arrays of bindings their lengths, so that no backend needs runtime descriptor arrays.
 
-use crate::Result;
 use crate::instruction::{Id, encode};
 use crate::module::{BOUND_WORD, Module};
-use crate::reflect::{Slot, slot_of};
+use crate::reflect::slot_of;
 use crate::types::Type;
+use crate::{Result, Slot};
 use rspirv::spirv::{Capability, Op};
 
 pub(crate) fn close(module: &Module, length_of: impl Fn(Slot) -> u32) -> Result<Module> {

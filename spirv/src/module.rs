@@ -205,6 +205,12 @@ impl Module {
         self.decorations.get(&(id, member, decoration as u32)).copied()
     }
 
+    pub fn is_coherent(&self, variable: Id) -> bool {
+        [Decoration::Coherent, Decoration::Volatile]
+            .iter()
+            .any(|&it| self.decoration(variable, it).is_some())
+    }
+
     pub fn name(&self, id: Id) -> Option<&str> {
         self.names.get(&id).map(String::as_str).filter(|name| !name.is_empty())
     }

@@ -4,8 +4,8 @@ use crate::constants::Constants;
 use crate::instruction::{Id, encode};
 use crate::layout::Layouts;
 use crate::module::Module;
-use crate::reflect::{Interface, Reflector, slot_of};
-use crate::{Error, Result, Slot, arrays, window};
+use crate::reflect::{Reflector, slot_of};
+use crate::{Error, Interface, Result, Slot, SoftTexture, arrays, images, window};
 use rspirv::spirv::{Capability, Decoration, ExecutionModel, Op};
 
 #[derive(Clone)]
@@ -74,6 +74,12 @@ impl Program {
     /// uniform block after its other bindings, unless it never asks where in the grid it is.
     pub fn windowed(&self) -> Result<Self> {
         Self::new(window::rewrite(&self.module, self.function)?, &self.interface.entry)
+    }
+
+    /// The program with its images in [`Hidden`](crate::Hidden) buffers. Every binding has a count, and there is
+    /// one of `textures` for each of the interface's.
+    pub fn softened(&self, textures: &[SoftTexture]) -> Result<Self> {
+        Self::new(images::soften(self, textures)?, &self.interface.entry)
     }
 
     /// The module with the interface's bindings numbered from zero in set 0, so that one descriptor set

@@ -1,107 +1,16 @@
-//! What an entry point needs from its caller and its device.
+//! Works out an entry point's [`Interface`].
 
 use crate::access::{Access, global_accesses};
 use crate::constants::Constants;
 use crate::error::malformed;
+use crate::images::{self, ImageFlow};
 use crate::instruction::Id;
 use crate::layout::Layouts;
 use crate::module::Module;
 use crate::types::Type;
-use crate::{Error, Result};
+use crate::{Binding, BindingKind, Error, Interface, PushBlock, Result, Slot};
 use rspirv::spirv::{BuiltIn, Decoration, ExecutionMode, Op, StorageClass};
-use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
-use std::fmt;
-
-/// Names a kernel argument: a descriptor set and a binding, or the push-constant block.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Slot(pub u32);
-
-impl Slot {
-    pub const PUSH: Self = Self(u32::MAX);
-    /// For native kernels only, as is the next.
-    pub const WORKGROUP_SIZE: Self = Self(u32::MAX - 1);
-    pub const GLOBAL_OFFSET: Self = Self(u32::MAX - 2);
-
-    pub const fn new(set: u16, binding: u16) -> Self {
-        Self((set as u32) << 16 | binding as u32)
-    }
-}
-
-impl From<u32> for Slot {
-    fn from(slot: u32) -> Self {
-        Self(slot)
-    }
-}
-
-impl fmt::Display for Slot {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match (self.0 >> 16, self.0 & 0xffff) {
-            _ if *self == Self::PUSH => write!(out, "the push constants"),
-            _ if *self == Self::WORKGROUP_SIZE => write!(out, "the workgroup size"),
-            _ if *self == Self::GLOBAL_OFFSET => write!(out, "the global offset"),
-            (0, binding) => write!(out, "binding {binding}"),
-            (set, binding) => write!(out, "set {set} binding {binding}"),
-        }
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum BindingKind {
-    /// Also a native kernel's global pointer.
-    Storage,
-    /// Also a native kernel's constant pointer.
-    Uniform,
-    /// Only native kernels have the rest.
-    Local,
-    Value,
-    Opaque,
-}
-
-/// A slot that the kernel uses. Variables that share a slot are one binding.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Binding {
-    pub slot: Slot,
-    /// Empty where the module carries no names.
-    pub name: String,
-    pub kind: BindingKind,
-    /// The elements of an array of bindings, 1 for a plain one, or `None` where the launch decides.
-    pub count: Option<u32>,
-    pub reads: bool,
-    pub writes: bool,
-    /// The bytes before the block's runtime array, or all of them. For a value, its size if that is known.
-    pub min_size: u64,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PushBlock {
-    pub size: u64,
-    /// With the tail padding that a host compiler may give the same struct.
-    pub padded_size: u64,
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Interface {
-    pub entry: String,
-    /// In order of slot.
-    pub bindings: Vec<Binding>,
-    /// Of size zero where the kernel reads no push constants.
-    pub push: PushBlock,
-    pub workgroup_size: [u32; 3],
-    pub shared_memory: u64,
-    /// Where the kernel's own limit is below the device's.
-    pub max_invocations: Option<u32>,
-}
-
-impl Interface {
-    pub fn uses(&self, slot: Slot) -> bool {
-        match slot {
-            Slot::PUSH => self.push.size > 0,
-            Slot::WORKGROUP_SIZE | Slot::GLOBAL_OFFSET => true,
-            _ => self.bindings.iter().any(|binding| binding.slot == slot),
-        }
-    }
-}
 
 pub(crate) struct Reflector<'a> {
     pub module: &'a Module,
@@ -115,7 +24,9 @@ impl Reflector<'_> {
         let mut interface =
             Interface { entry: entry.into(), workgroup_size, ..Interface::default() };
         let mut bindings = BTreeMap::<Slot, Binding>::new();
-        for (variable, access) in global_accesses(self.module, function)? {
+        let accesses = global_accesses(self.module, function)?;
+        let images = ImageFlow::of(self.module, function, accesses.keys().copied())?;
+        for (variable, access) in accesses {
             let (class, ty) = self.module.target_of(variable)?;
             let extent = self.layouts.get(ty)?;
             match class {
@@ -138,7 +49,7 @@ impl Reflector<'_> {
                 StorageClass::Uniform
                 | StorageClass::StorageBuffer
                 | StorageClass::UniformConstant => {
-                    let binding = self.binding(variable, access)?;
+                    let binding = self.binding(variable, access, &images)?;
                     match bindings.get_mut(&binding.slot) {
                         Some(first) => merge_alias(first, binding)?,
                         None => drop(bindings.insert(binding.slot, binding)),
@@ -151,7 +62,7 @@ impl Reflector<'_> {
         Ok(interface)
     }
 
-    fn binding(&self, variable: Id, access: Access) -> Result<Binding> {
+    fn binding(&self, variable: Id, access: Access, images: &ImageFlow) -> Result<Binding> {
         let module = self.module;
         let slot = slot_of(module, variable)?;
         let (class, ty) = module.target_of(variable)?;
@@ -162,10 +73,21 @@ impl Reflector<'_> {
             Type::Array { element, length: None } => (element, None),
             _ => (ty, Some(1)),
         };
+        let name = module.name(variable).or(module.name(block)).unwrap_or_default().into();
         let Type::Struct { members } = module.ty(block)? else {
-            return Err(Error::Unsupported(format!(
-                "{slot} is an image or a sampler; kernels take only buffers"
-            )));
+            let (kind, mut image) =
+                images::describe(module, block).map_err(|error| match error {
+                    Error::Unsupported(why) => Error::Unsupported(format!("{slot}: {why}")),
+                    other => other,
+                })?;
+            if let Some(image) = &mut image {
+                // Under that memory model each access says so for itself.
+                image.is_coherent = module.is_coherent(variable)
+                    || module.capabilities.contains(&crate::Capability::VulkanMemoryModel);
+            }
+            let (image, reads, writes, min_size) = (image.map(Box::new), false, false, 0);
+            let mut binding = Binding { slot, name, kind, count, reads, writes, min_size, image };
+            return images.note_uses(module, variable, &mut binding).map(|()| binding);
         };
         let storage = class == StorageClass::StorageBuffer
             || module.decoration(block, Decoration::BufferBlock).is_some();
@@ -174,12 +96,13 @@ impl Reflector<'_> {
                 .all(|at| module.member_decoration(block, at, Decoration::NonWritable).is_some());
         Ok(Binding {
             slot,
-            name: module.name(variable).or(module.name(block)).unwrap_or_default().into(),
+            name,
             kind: if storage { BindingKind::Storage } else { BindingKind::Uniform },
             count,
             reads: access.reads || access.escapes,
             writes: storage && (access.writes || access.escapes && !declared_read_only),
             min_size: self.layouts.get(block)?.size,
+            image: None,
         })
     }
 
@@ -199,8 +122,22 @@ impl Reflector<'_> {
 }
 
 fn merge_alias(binding: &mut Binding, alias: Binding) -> Result<()> {
-    if binding.kind != alias.kind {
-        return Err(malformed!("{} is both a uniform and a storage buffer", binding.slot));
+    let slot = binding.slot;
+    let samples = |kind| kind != BindingKind::StorageImage && BindingKind::is_texture(kind);
+    binding.kind = match (binding.kind, alias.kind) {
+        (first, second) if first == second => first,
+        // As where HLSL has a texture and a sampler of one number.
+        (first, second) if samples(first) && samples(second) => BindingKind::CombinedImage,
+        (first, second) => {
+            return Err(malformed!("{slot} is of two kinds, {first:?} and {second:?}"));
+        }
+    };
+    match (&mut binding.image, alias.image) {
+        (Some(_), Some(_)) => {
+            return Err(Error::Unsupported(format!("{slot} has more than one image variable")));
+        }
+        (image @ None, alias) => *image = alias,
+        _ => {}
     }
     binding.count = binding.count.zip(alias.count).map(|(first, second)| first.max(second));
     binding.reads |= alias.reads;

@@ -89,6 +89,14 @@ impl Source {
             }
         };
         let program = Program::new(module, entry)?;
+        if let Some(last) = program.interface().bindings.last()
+            && crate::Hidden::at(last.slot).is_some()
+        {
+            return Err(Error::TooLarge(format!(
+                "{} is in the set that gpuproxy keeps for itself",
+                last.slot
+            )));
+        }
         let actual = program.interface().workgroup_size;
         match workgroup_size {
             Some(asked) if asked != actual => Err(Error::BadValue(format!(

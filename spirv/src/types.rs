@@ -91,6 +91,12 @@ impl Module {
         }
     }
 
+    /// What a variable points to, or one element if that is an array.
+    pub fn element_of(&self, variable: Id) -> Result<Id> {
+        let (_, ty) = self.target_of(variable)?;
+        Ok(if let Type::Array { element, .. } = self.ty(ty)? { element } else { ty })
+    }
+
     /// A vector's element type and count; anything else is its own single element.
     pub fn lanes(&self, ty: Id) -> Result<(Type<'_>, u32)> {
         match self.ty(ty)? {

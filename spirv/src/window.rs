@@ -7,12 +7,9 @@ use crate::access::{derives_pointer, global_accesses};
 use crate::instruction::{Id, Instruction, encode};
 use crate::module::{BOUND_WORD, Module};
 use crate::types::Type;
-use crate::{Error, Result};
+use crate::{Error, Hidden, Result};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
-
-/// The last slot that a module can name, so the block sorts after the kernel's own bindings.
-const WINDOW_SET_AND_BINDING: u32 = u16::MAX as u32 - 1;
 
 /// Where a dispatch lies in its grid.
 #[derive(Clone, Copy, Debug)]
@@ -90,12 +87,11 @@ impl Additions {
             let offset = [block, member, Decoration::Offset as u32, member * 16];
             encode(&mut self.annotations, Op::MemberDecorate, &offset);
         }
-        for decoration in [Decoration::DescriptorSet, Decoration::Binding] {
-            encode(
-                &mut self.annotations,
-                Op::Decorate,
-                &[variable, decoration as u32, WINDOW_SET_AND_BINDING],
-            );
+        let slot = Hidden::Window.slot().0;
+        for (decoration, number) in
+            [(Decoration::DescriptorSet, slot >> 16), (Decoration::Binding, slot & 0xffff)]
+        {
+            encode(&mut self.annotations, Op::Decorate, &[variable, decoration as u32, number]);
         }
         self.compute(Op::Load, block, &[variable])
     }

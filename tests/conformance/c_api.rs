@@ -500,3 +500,126 @@ fn native_code_goes_through_every_call() {
 fn the_version_is_the_packages() {
     assert_eq!(text(gp_version()), env!("CARGO_PKG_VERSION"));
 }
+
+fn rgba8(width: u32, flags: u64) -> gp_image_desc {
+    let format = gp_format { channels: GP_CHANNELS_RGBA, encoding: GP_ENCODING_UNORM, bits: 8 };
+    gp_image_desc {
+        struct_size: 0,
+        kind: GP_IMAGE_2D,
+        format,
+        size: [width, 0, 0],
+        buffer: null(),
+        flags,
+    }
+}
+
+#[test]
+fn images_and_samplers_go_to_a_kernel() {
+    let (device, queue, _) = open();
+    let [picture, scaled] =
+        [2, 4].map(|width| made(|out| unsafe { gp_image_create(device.0, &rgba8(width, 0), out) }));
+    let kernel = made(|out| unsafe {
+        gp_kernel_create(module(&device, "scale_hlsl").0, null(), null(), out)
+    });
+    let binding = asked(|out| unsafe { gp_kernel_get_binding(kernel.0, 0, out) });
+    assert_eq!(
+        (binding.kind, binding.image_kind, binding.access),
+        (GP_BINDING_COMBINED_IMAGE, GP_IMAGE_2D, GP_ACCESS_READ)
+    );
+    ok(unsafe { gp_write_image(queue.0, picture.0, null(), [0_u32, 200].as_ptr().cast(), null()) });
+    let launch = |sampler| {
+        let args =
+            [gp_arg_image(0, picture.0), gp_arg_sampler(0, sampler), gp_arg_image(2, scaled.0)];
+        unsafe { gp_launch(queue.0, kernel.0, 1, 1, 1, args.as_ptr(), 3) }
+    };
+    let reds = || {
+        asked(|out: *mut [u32; 4]| unsafe {
+            gp_read_image(queue.0, scaled.0, null(), out.cast(), null())
+        })
+    };
+    let linear = |mode| gp_sampler {
+        struct_size: 0,
+        filter: GP_FILTER_LINEAR,
+        address: [mode, 0, 0],
+        unnormalized: 0,
+    };
+    ok(launch(null()));
+    assert_eq!(reds(), [0, 0, 200, 200]);
+    ok(launch(&linear(GP_ADDRESS_REPEAT)));
+    assert_eq!(reds(), [50, 50, 150, 150]);
+    fails(launch(&linear(9)), GP_ERROR_INVALID_VALUE, "address 9");
+}
+
+#[test]
+fn registered_memory_is_described_and_taken_by_kernels() {
+    #[repr(align(256))]
+    struct Words([u32; 128]);
+    let ((device, queue, _), mut words) = (open(), Box::new(Words([3; 128])));
+    let start = words.0[64..].as_mut_ptr().cast::<c_void>();
+    ok(unsafe { gp_host_register(device.0, start, 128) });
+    let info = asked(|out| unsafe { gp_pointer_get_info(start.wrapping_byte_add(100), out) });
+    assert_eq!((info.placement, info.base, info.size), (GP_MEMORY_HOST, start, 128));
+    fails(
+        unsafe { gp_pointer_get_buffer(start, &mut null_mut()) },
+        GP_ERROR_INVALID_VALUE,
+        "registered",
+    );
+    let kernel =
+        made(|out| unsafe { gp_kernel_create(module(&device, "mix").0, null(), null(), out) });
+    let (ones, factor) = ([1_u32; 64], 2_u32);
+    let args = [
+        gp_arg_bytes(0, ones.as_ptr().cast(), 256),
+        gp_arg_pointer(1, start),
+        gp_arg_bytes(GP_PUSH, (&raw const factor).cast(), 4),
+    ];
+    ok(unsafe { gp_launch(queue.0, kernel.0, 1, 1, 1, args.as_ptr(), 3) });
+    ok(gp_host_unregister(start));
+    assert_eq!(words.0[..], [[3; 32], [3; 32], [7; 32], [3; 32]].concat());
+}
+
+#[test]
+fn sharing_goes_through_every_call() {
+    let device = made(|out| unsafe { gp_device_open(c"vulkan".as_ptr(), out) });
+    let queue = made(|out| unsafe { gp_queue_create(device.0, null(), out) });
+    let desc = gp_buffer_desc {
+        data: c"abc".as_ptr().cast(),
+        flags: GP_EXPORTABLE,
+        ..unsafe { zeroed() }
+    };
+    let buffer = made(|out| unsafe { gp_buffer_create(device.0, 4, &desc, out) });
+    let image = made(|out| unsafe { gp_image_create(device.0, &rgba8(1, GP_EXPORTABLE), out) });
+    let [bytes, texels] = [buffer.0.cast(), image.0.cast()]
+        .map(|object| asked(|out| unsafe { gp_export_memory(object, out) }));
+    assert_eq!(
+        [bytes.flags, texels.flags],
+        [GP_SHARED_DEDICATED, GP_SHARED_DEDICATED | GP_SHARED_TILED]
+    );
+    let imported = made(|out| unsafe { gp_buffer_import(device.0, 4, &bytes, out) });
+    made(|out| unsafe { gp_image_import(device.0, &rgba8(1, 0), &texels, out) });
+
+    ok(gp_release_external(queue.0, buffer.0.cast()));
+    let released = made(|out| unsafe { gp_queue_record(queue.0, out) });
+    let fd = asked(|out| unsafe { gp_event_export(released.0, GP_EVENT_FD_POLLABLE, out) });
+    ok(gp_queue_wait(
+        queue.0,
+        made(|out| unsafe { gp_event_import(null_mut(), GP_EVENT_FD_POLLABLE, fd, out) }).0,
+    ));
+    ok(gp_acquire_external(queue.0, imported.0.cast()));
+    assert_eq!(
+        asked(|out: *mut [u8; 4]| unsafe { gp_read(queue.0, imported.0, 0, out.cast(), 4) }),
+        *b"abc\0"
+    );
+    assert_eq!([fd, bytes.fd, texels.fd].map(|fd| unsafe { libc::close(fd) }), [0; 3]);
+
+    let [of_device, of_image] = [device.0.cast(), image.0.cast()]
+        .map(|handle| asked(|out| unsafe { gp_get_native(handle, out) }));
+    assert!(
+        of_device.context != 0 && of_device.context == of_image.context && of_image.object != 0
+    );
+    fails(gp_release_external(queue.0, released.0.cast()), GP_ERROR_WRONG_HANDLE_TYPE, "gp_event");
+    fails(
+        unsafe { gp_event_import(device.0, GP_EVENT_FD_POLLABLE, -1, &mut null_mut()) },
+        GP_ERROR_INVALID_VALUE,
+        "-1",
+    );
+}

@@ -13,7 +13,7 @@ pub const fn format(channels: Channels, encoding: Encoding, bits: u32) -> Format
     Format { channels, encoding, bits }
 }
 
-fn all_formats() -> Vec<Format> {
+pub fn all_formats() -> Vec<Format> {
     let channels = [R, Rg, Rgba, Bgra, Alpha, Luminance, Depth, Rgb565, Rgb10A2];
     let with_encodings = channels.into_iter().flat_map(|channels| {
         [Unorm, Snorm, Uint, Sint, Float, Srgb].map(|encoding| (channels, encoding))

@@ -4,6 +4,7 @@ mod bad_input;
 mod c_api;
 mod cache;
 mod engine;
+mod image_kernels;
 mod images;
 mod instructions;
 mod launches;
@@ -16,6 +17,8 @@ mod random;
 mod rects;
 mod resources;
 mod selection;
+mod sharing;
+mod texels;
 mod transfers;
 mod workgroups;
 

@@ -1,9 +1,10 @@
 //! Makes a real device pass for another kind, so that every path of the engine runs on whatever is
 //! present. On the way it holds the engine to the backend contract, counts what it does, and injects faults.
 
-use gpuproxy::hal::{self, Abilities, Mapping, MemoryKind, QueueRole, Range, downcast};
-use gpuproxy::image::{Area, ImageShape};
+use gpuproxy::hal::{self, Abilities, Crossing, Mapping, MemoryKind, QueueRole, Range, downcast};
+use gpuproxy::image::Area;
 use gpuproxy::native::{Built, NativeCode};
+use gpuproxy::sharing::NativeHandles;
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
 use std::any::Any;
 use std::sync::Arc;
@@ -30,6 +31,7 @@ pub struct Probe {
     /// Those that follow a dispatch in their batch.
     pub barriers: AtomicU64,
     pub dma_copies: AtomicU64,
+    pub image_copies: AtomicU64,
     pub allocations: AtomicU64,
     pub device_bytes: AtomicU64,
     pub host_bytes: AtomicU64,
@@ -116,6 +118,20 @@ struct Device {
     shared: Arc<Shared>,
 }
 
+impl Device {
+    fn counted(
+        &self,
+        mapping: Option<Mapping>,
+        inner: Box<dyn hal::Buffer>,
+        size: u64,
+        kind: MemoryKind,
+    ) -> Box<dyn hal::Buffer> {
+        self.shared.probe.allocations.fetch_add(1, SeqCst);
+        self.shared.bytes_of(kind).fetch_add(size, SeqCst);
+        Box::new(Buffer { inner, mapping, size, kind, shared: self.shared.clone() })
+    }
+}
+
 impl hal::Device for Device {
     fn info(&self) -> &DeviceInfo {
         &self.shared.info
@@ -145,17 +161,21 @@ impl hal::Device for Device {
             }
             _ => inner.mapping(),
         };
-        probe.allocations.fetch_add(1, SeqCst);
-        shared.bytes_of(kind).fetch_add(size, SeqCst);
-        Ok(Box::new(Buffer { inner, mapping, size, kind, shared: shared.clone() }))
+        Ok(self.counted(mapping, inner, size, kind))
     }
 
-    fn has_image(&self, shape: &ImageShape) -> bool {
-        self.shared.disguise != Disguise::Cramped && self.inner.has_image(shape)
+    unsafe fn pin(&self, start: *mut u8, size: u64) -> Result<Box<dyn hal::Buffer>> {
+        // SAFETY: the caller's promise.
+        let inner = unsafe { self.inner.pin(start, size) }?;
+        Ok(self.counted(inner.mapping(), inner, size, MemoryKind::Host))
     }
 
-    fn create_image(&self, shape: &ImageShape) -> Result<Box<dyn hal::Image>> {
-        self.inner.create_image(shape)
+    fn images(&self) -> Option<&dyn hal::Images> {
+        self.inner.images().filter(|_| self.shared.disguise != Disguise::Cramped)
+    }
+
+    fn native_handles(&self, _: Option<Crossing>) -> Result<NativeHandles> {
+        Ok(NativeHandles::default())
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
@@ -267,8 +287,23 @@ impl hal::Batch for Batch {
         to_image: bool,
     ) -> Result<()> {
         assert!(!self.is_dma && packed.offset.is_multiple_of(16));
+        self.shared.probe.image_copies.fetch_add(1, SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy_image(image, area, unwrapped(packed), to_image) }
+    }
+
+    fn bind_textures(&mut self, textures: &[hal::Texture]) {
+        self.inner.bind_textures(textures);
+    }
+
+    unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()> {
+        assert!(!self.is_dma);
+        let object = match object {
+            Crossing::Buffer(buffer) => Crossing::Buffer(&*downcast::<Buffer>(buffer).inner),
+            other => other,
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.cross(object, outward) }
     }
 
     fn barrier(&mut self) {
@@ -289,6 +324,10 @@ struct Queue {
 }
 
 impl hal::Queue for Queue {
+    fn native_handle(&self) -> u64 {
+        self.inner.native_handle()
+    }
+
     fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
         Ok(Box::new(Batch {
             inner: self.inner.create_batch()?,

@@ -6,4 +6,4 @@ mod rig;
 
 pub use disguise::{Disguise, Probe};
 pub use process::{in_own_process, is_own_process, rerun, resident_bytes};
-pub use rig::{KERNELS, Rig, code, each_rig};
+pub use rig::{KERNELS, Rig, code, each_rig, shared_rig};

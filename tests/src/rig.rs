@@ -8,7 +8,7 @@ use gpuproxy::{
 };
 use gpuproxy_opencl::OpenCl;
 use gpuproxy_vulkan::Vulkan;
-use std::sync::{Arc, LazyLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 /// By name, as [`code`] takes it.
 pub const KERNELS: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/kernels.rs"));
@@ -27,13 +27,19 @@ pub struct Rig {
 
 const DISGUISES: [Disguise; 3] = [Disguise::LargeBar, Disguise::NoBar, Disguise::Cramped];
 
-/// Runs `test` on the device as it is, and in each disguise. Tests share these, since opening is slow.
+/// A new queue on the device in a disguise. Tests share the device, since opening is slow.
+pub fn shared_rig(disguise: Disguise) -> Rig {
+    static DISGUISED: [OnceLock<Rig>; 3] = [const { OnceLock::new() }; 3];
+    let rig = DISGUISED[disguise as usize].get_or_init(|| Rig::disguised(disguise));
+    Rig::on(rig.device.clone(), rig.probe.clone())
+}
+
+/// Runs `test` on the device as it is, and in each disguise.
 pub fn each_rig(test: impl Fn(&Rig)) {
-    static DISGUISED: LazyLock<[Rig; 3]> = LazyLock::new(|| DISGUISES.map(Rig::disguised));
     test(&Rig::open());
-    for (rig, disguise) in DISGUISED.iter().zip(DISGUISES) {
+    for disguise in DISGUISES {
         println!("disguised as {disguise:?}");
-        test(&Rig::on(rig.device.clone(), rig.probe.clone()));
+        test(&shared_rig(disguise));
     }
 }
 
@@ -47,6 +53,11 @@ impl Rig {
     /// As [`Self::open`], with the device opened for this test alone.
     pub fn unshared() -> Self {
         Self::on(gpuproxy::open(None).unwrap(), Arc::default())
+    }
+
+    /// Whatever `GPUPROXY_BACKEND` says.
+    pub fn selected(selector: &str) -> Self {
+        Self::on(gpuproxy::open(Some(selector)).unwrap(), Arc::default())
     }
 
     /// For this test alone.

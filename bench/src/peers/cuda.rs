@@ -22,6 +22,8 @@ const PRELUDE: &str = r#"
     #define ATOMIC_ADD atomicAdd
 "#;
 
+const MAX_ARRAY_WIDTH: usize = 1 << 17;
+
 struct Launch {
     function: CUfunction,
     grid: (u32, u32, u32),
@@ -129,6 +131,11 @@ impl Peer for Cuda {
         Ok(unsafe { std::slice::from_raw_parts_mut(cu::malloc_host(size, 0)?.cast(), size) })
     }
 
+    fn register(&mut self, memory: &mut [u8]) -> Result<()> {
+        Ok(unsafe { sys::cuMemHostRegister_v2(memory.as_mut_ptr().cast(), memory.len(), 0) }
+            .result()?)
+    }
+
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
         Ok(unsafe { cu::memcpy_htod_async(address(buffer, offset), src, self.stream) }?)
     }
@@ -161,10 +168,11 @@ impl Peer for Cuda {
         Ok(unsafe { cu::memset_d8_async(address(buffer, 0), byte, size, self.stream) }?)
     }
 
-    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+    fn create_image(&mut self, [width, height]: [usize; 2]) -> Result<Buffer> {
+        ensure!(width <= MAX_ARRAY_WIDTH, Unsupported);
         let desc = sys::CUDA_ARRAY_DESCRIPTOR {
-            Width: side,
-            Height: side,
+            Width: width,
+            Height: height,
             Format: sys::CUarray_format::CU_AD_FORMAT_UNSIGNED_INT8,
             NumChannels: 4,
         };
@@ -173,11 +181,11 @@ impl Peer for Cuda {
         Ok(Buffer(array as usize))
     }
 
-    fn transfer_image(&mut self, sides: Sides, side: usize) -> Result<()> {
+    fn transfer_image(&mut self, sides: Sides, [width, height]: [usize; 2]) -> Result<()> {
         let copy = describe_copy(
             sides,
             CUmemorytype::CU_MEMORYTYPE_ARRAY,
-            Rect { width: 4 * side, rows: side, pitch: 4 * side },
+            Rect { width: 4 * width, rows: height, pitch: 4 * width },
         );
         Ok(unsafe { sys::cuMemcpy2DAsync_v2(&copy, self.stream) }.result()?)
     }

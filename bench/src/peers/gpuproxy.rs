@@ -89,15 +89,16 @@ impl Peer for Gpuproxy {
     }
 
     fn pinned(&mut self, size: usize) -> Result<&'static mut [u8]> {
-        let desc = gp_buffer_desc {
-            struct_size: 0,
-            placement: GP_MEMORY_HOST,
-            data: null(),
-            label: null(),
-        };
+        let desc = gp_buffer_desc { placement: GP_MEMORY_HOST, ..unsafe { std::mem::zeroed() } };
         let buffer = made(|out| unsafe { gp_buffer_create(self.device, size as u64, &desc, out) })?;
         let address = made(|out| unsafe { gp_buffer_host_pointer(buffer, out) })?;
         Ok(unsafe { std::slice::from_raw_parts_mut(address.cast(), size) })
+    }
+
+    fn register(&mut self, memory: &mut [u8]) -> Result<()> {
+        check(unsafe {
+            gp_host_register(self.device, memory.as_mut_ptr().cast(), memory.len() as u64)
+        })
     }
 
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
@@ -198,17 +199,17 @@ impl Peer for Gpuproxy {
         })
     }
 
-    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+    fn create_image(&mut self, [width, height]: [usize; 2]) -> Result<Buffer> {
         let desc = gp_image_desc {
             kind: GP_IMAGE_2D,
             format: gp_format { channels: GP_CHANNELS_RGBA, encoding: GP_ENCODING_UNORM, bits: 8 },
-            size: [side as u32, side as u32, 1],
+            size: [width as u32, height as u32, 1],
             ..unsafe { std::mem::zeroed() }
         };
         Ok(Buffer(made(|out| unsafe { gp_image_create(self.device, &desc, out) })?.addr()))
     }
 
-    fn transfer_image(&mut self, sides: Sides, _side: usize) -> Result<()> {
+    fn transfer_image(&mut self, sides: Sides, _size: [usize; 2]) -> Result<()> {
         check(unsafe {
             match sides {
                 Sides::Write(dst, src) => {
@@ -236,6 +237,27 @@ impl Peer for Gpuproxy {
             &mut self.prepared,
             arguments.iter().map(|buffers| (kernel, groups, args(buffers))),
         ))
+    }
+
+    fn prepare_on_images(
+        &mut self,
+        kernel: &KernelSource,
+        groups: [u32; 2],
+        [source, target]: [Buffer; 2],
+    ) -> Result<Vec<Prepared>> {
+        static LINEAR: gp_sampler = gp_sampler {
+            struct_size: 0,
+            filter: GP_FILTER_LINEAR,
+            address: [0; 3],
+            unnormalized: 0,
+        };
+        let args = vec![
+            gp_arg_image(0, source.0 as _),
+            gp_arg_sampler(0, &LINEAR),
+            gp_arg_image(1, target.0 as _),
+        ];
+        let launch = (self.kernel(kernel, &[])?, groups, args);
+        Ok(enlist(&mut self.prepared, [launch].into_iter()))
     }
 
     fn build(&mut self, kernel: &KernelSource, variant: f32) -> Result<()> {

@@ -180,15 +180,16 @@ impl Peer for OpenCl {
         }
     }
 
-    fn create_image(&mut self, side: usize) -> Result<Buffer> {
+    fn create_image(&mut self, [width, height]: [usize; 2]) -> Result<Buffer> {
+        ensure!(width <= self.device.image2d_max_width()?, Unsupported);
         let format = cl_image_format {
             image_channel_order: CL_RGBA,
             image_channel_data_type: CL_UNORM_INT8,
         };
         let desc = cl_image_desc {
             image_type: CL_MEM_OBJECT_IMAGE2D,
-            image_width: side,
-            image_height: side,
+            image_width: width,
+            image_height: height,
             ..unsafe { std::mem::zeroed() }
         };
         let image = unsafe {
@@ -203,8 +204,8 @@ impl Peer for OpenCl {
         Ok(Buffer(image.map_err(ClError)? as usize))
     }
 
-    fn transfer_image(&mut self, sides: Sides, side: usize) -> Result<()> {
-        let (origin, region) = ([0; 3], [side, side, 1]);
+    fn transfer_image(&mut self, sides: Sides, [width, height]: [usize; 2]) -> Result<()> {
+        let (origin, region) = ([0; 3], [width, height, 1]);
         let (origin, region) = (origin.as_ptr(), region.as_ptr());
         match sides {
             Sides::Write(dst, src) => enqueue!(self.clEnqueueWriteImage(
@@ -252,6 +253,15 @@ impl Peer for OpenCl {
             launches.push((kernel, global, local));
         }
         Ok(enlist(&mut self.prepared, launches.into_iter()))
+    }
+
+    fn prepare_on_images(
+        &mut self,
+        kernel: &KernelSource,
+        groups: [u32; 2],
+        images: [Buffer; 2],
+    ) -> Result<Vec<Prepared>> {
+        self.prepare(kernel, groups, &[images.into()])
     }
 
     fn launch(&mut self, launches: &[Prepared]) -> Result<()> {

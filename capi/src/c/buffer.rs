@@ -1,6 +1,6 @@
 //! Making buffers, and asking about them.
 
-use super::convert::{Growable, Out, array, meaning, number, options, set_info, text};
+use super::convert::{Growable, Out, array, check_flags, meaning, number, options, set_info, text};
 use super::handle::{create, gp_buffer, gp_device, live};
 use super::status::{gp_status, guard};
 use gpuproxy_core::{BufferDesc, Placement, Result};
@@ -24,6 +24,10 @@ pub(super) fn placement_of(number: u32) -> Result<Placement> {
     meaning(&PLACEMENTS, "placement", number, "GP_MEMORY")
 }
 
+pub(super) fn is_exportable(flags: u64) -> Result<bool> {
+    check_flags(flags, super::GP_EXPORTABLE, "GP_EXPORTABLE").map(|()| flags != 0)
+}
+
 pub(super) fn number_of(placement: Placement) -> u32 {
     number(&PLACEMENTS, placement)
 }
@@ -38,10 +42,12 @@ pub struct gp_buffer_desc {
     pub data: *const c_void,
     /// Names the buffer in error messages.
     pub label: *const c_char,
+    /// GP_EXPORTABLE, or 0.
+    pub flags: u64,
 }
 
 impl Growable for gp_buffer_desc {
-    const FIRST_SIZE: usize = 24;
+    const FIRST_SIZE: usize = 32;
 }
 
 #[derive_ReprC]
@@ -73,7 +79,12 @@ pub unsafe extern "C" fn gp_buffer_create(
             let data = array(desc.data.cast(), if desc.data.is_null() { 0 } else { size }, "data")?;
             live(device)?.create_buffer(
                 size,
-                &BufferDesc { placement, data, label: &text(desc.label).unwrap_or_default() },
+                &BufferDesc {
+                    placement,
+                    data,
+                    label: &text(desc.label).unwrap_or_default(),
+                    exportable: is_exportable(desc.flags)?,
+                },
             )
         })
     }

@@ -152,6 +152,11 @@ pub(super) fn meaning<T: Copy>(
         .ok_or_else(|| error!(InvalidValue, "{field} {number} is not a {family}_* value"))
 }
 
+pub(super) fn check_flags(flags: u64, known: u64, family: &str) -> Result<()> {
+    ensure!(flags & !known == 0, InvalidValue, "flags {flags:#x} has bits that are no {family}");
+    Ok(())
+}
+
 /// The reverse of [`meaning`].
 pub(super) fn number<T: PartialEq>(table: &[(u32, T)], meaning: T) -> u32 {
     table.iter().find(|it| it.1 == meaning).map_or(0, |it| it.0)

@@ -42,7 +42,7 @@ macro_rules! objects {
         }
 
         impl Object {
-            fn name(&self) -> &'static str {
+            pub fn name(&self) -> &'static str {
                 match self {
                     $(Self::$target(_) => $handle::NAME,)*
                 }
@@ -77,6 +77,13 @@ objects! {
 
 /// The object behind a handle, for the length of a call.
 pub(super) struct Live<H>(Pinned<'static, Object>, PhantomData<H>);
+
+impl<H> Live<H> {
+    #[inline]
+    pub fn into_pin(self) -> Pinned<'static, Object> {
+        self.0
+    }
+}
 
 impl<H: Handle> Deref for Live<H> {
     type Target = H::Target;
@@ -133,9 +140,14 @@ pub(super) unsafe fn create<H: Handle>(
     })
 }
 
+/// A handle of any type.
+pub(super) fn live_any(handle: *const c_void) -> Result<Pinned<'static, Object>> {
+    pin(handle.addr(), "handle")
+}
+
 fn with_any(handle: *mut c_void, action: impl FnOnce(&Pinned<Object>)) {
     if !handle.is_null() {
-        guard(|| pin(handle.addr(), "handle").map(|object| action(&object)));
+        guard(|| live_any(handle).map(|object| action(&object)));
     }
 }
 

@@ -40,7 +40,7 @@ pub const GP_ENCODING_FLOAT: u32 = 5;
 /// For 8-bit RGBA and BGRA.
 pub const GP_ENCODING_SRGB: u32 = 6;
 
-const KINDS: [(u32, ImageKind); 6] = [
+pub(super) const KINDS: [(u32, ImageKind); 6] = [
     (GP_IMAGE_1D, ImageKind::D1),
     (GP_IMAGE_1D_BUFFER, ImageKind::D1Buffer),
     (GP_IMAGE_1D_ARRAY, ImageKind::D1Array),
@@ -101,14 +101,16 @@ pub struct gp_image_desc {
     pub size: [u32; 3],
     /// For GP_IMAGE_1D_BUFFER, the gp_buffer whose first bytes are the texels; if NULL, it gets its own.
     pub buffer: *const c_void,
+    /// GP_EXPORTABLE, or 0.
+    pub flags: u64,
 }
 
 impl Growable for gp_image_desc {
-    const FIRST_SIZE: usize = 40;
+    const FIRST_SIZE: usize = 48;
 }
 
 impl gp_image_desc {
-    fn shape(&self) -> Result<ImageShape> {
+    pub(super) fn shape(&self) -> Result<ImageShape> {
         let [width, height, depth] = self.size;
         Ok(ImageShape {
             kind: meaning(&KINDS, "kind", self.kind, "GP_IMAGE")?,
@@ -161,10 +163,19 @@ pub unsafe extern "C" fn gp_image_create(
     unsafe {
         create(out, || {
             let (device, desc) = (live(device)?, options(desc)?);
-            let shape = desc.shape()?;
+            let (shape, exportable) = (desc.shape()?, super::buffer::is_exportable(desc.flags)?);
             if desc.buffer.is_null() {
-                return device.create_image(&shape);
+                return if exportable {
+                    device.create_exportable_image(&shape)
+                } else {
+                    device.create_image(&shape)
+                };
             }
+            ensure!(
+                !exportable,
+                InvalidValue,
+                "an image over a buffer is exportable only if that buffer is"
+            );
             ensure!(
                 shape.kind == ImageKind::D1Buffer && shape.size[1..] == [1, 1],
                 InvalidValue,

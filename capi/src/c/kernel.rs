@@ -1,6 +1,6 @@
 //! Making kernels, and asking what they take.
 
-use super::convert::{Growable, array, chars, item, options, set_info, text};
+use super::convert::{Growable, array, chars, item, number, options, set_info, text};
 use super::handle::{create, gp_kernel, gp_module, live};
 use super::module::{GP_TYPE_FLOAT, GP_TYPE_INT};
 use super::status::{gp_status, guard};
@@ -16,8 +16,13 @@ pub const GP_BINDING_UNIFORM: u32 = 2;
 /// Only native kernels have this and the next two.
 pub const GP_BINDING_LOCAL: u32 = 3;
 pub const GP_BINDING_VALUE: u32 = 4;
-/// An image, a sampler or a pipe, which cannot be passed.
+/// A native kernel's image, sampler or pipe, which cannot be passed.
 pub const GP_BINDING_OPAQUE: u32 = 5;
+pub const GP_BINDING_STORAGE_IMAGE: u32 = 6;
+pub const GP_BINDING_SAMPLED_IMAGE: u32 = 7;
+pub const GP_BINDING_SAMPLER: u32 = 8;
+/// A sampled image with a sampler of its own, such as GLSL's sampler2D.
+pub const GP_BINDING_COMBINED_IMAGE: u32 = 9;
 
 pub const GP_ACCESS_READ: u32 = 1 << 0;
 pub const GP_ACCESS_WRITE: u32 = 1 << 1;
@@ -87,7 +92,8 @@ pub struct gp_binding_info {
     pub count: u32,
     /// Empty where the module carries no names.
     pub name: [c_char; 256],
-    pub reserved: u32,
+    /// The GP_IMAGE_* that it takes, or 0.
+    pub image_kind: u32,
 }
 
 impl Growable for gp_binding_info {
@@ -199,12 +205,19 @@ pub unsafe extern "C" fn gp_kernel_get_binding(
                 BindingKind::Local => GP_BINDING_LOCAL,
                 BindingKind::Value => GP_BINDING_VALUE,
                 BindingKind::Opaque => GP_BINDING_OPAQUE,
+                BindingKind::StorageImage => GP_BINDING_STORAGE_IMAGE,
+                BindingKind::SampledImage => GP_BINDING_SAMPLED_IMAGE,
+                BindingKind::Sampler => GP_BINDING_SAMPLER,
+                BindingKind::CombinedImage => GP_BINDING_COMBINED_IMAGE,
             },
             access: u32::from(binding.reads) * GP_ACCESS_READ
                 + u32::from(binding.writes) * GP_ACCESS_WRITE,
             count: binding.count.unwrap_or(0),
             name: chars(&binding.name),
-            reserved: 0,
+            image_kind: binding
+                .image
+                .as_ref()
+                .map_or(0, |image| number(&super::image::KINDS, image.kind)),
         };
         // SAFETY: the rule for pointers.
         unsafe { set_info(out, info) }

@@ -1,8 +1,10 @@
 //! Kernel arguments and launches.
 
-use super::convert::array;
-use super::handle::{Live, gp_buffer, gp_kernel, gp_queue, live};
+use super::convert::{array, options};
+use super::handle::{Handle, Object, gp_buffer, gp_image, gp_kernel, gp_queue, live};
+use super::sampler::gp_sampler;
 use super::status::{gp_status, guard};
+use super::table::Pinned;
 use gpuproxy_core::pointer::{self, Pointee};
 use gpuproxy_core::{Arg, ArgValue, Result, Slot, error};
 use safer_ffi::derive_ReprC;
@@ -23,6 +25,8 @@ pub const GP_ARG_BYTES: u32 = 3;
 pub const GP_ARG_LOCAL: u32 = 4;
 pub const GP_ARG_NULL: u32 = 5;
 pub const GP_ARG_POINTER: u32 = 6;
+pub const GP_ARG_IMAGE: u32 = 7;
+pub const GP_ARG_SAMPLER: u32 = 8;
 
 /// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
 /// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
@@ -57,11 +61,25 @@ pub extern "C" fn gp_arg_range(
     gp_arg { slot, kind: GP_ARG_RANGE, object: buffer.cast(), offset, size }
 }
 
-/// Memory from gp_malloc, from the pointer to the end of its allocation. The pointer's distance from the start is
-/// a multiple of the device's alignment for the argument.
+/// Memory from gp_malloc or gp_host_register, from the pointer to the end of its allocation. The pointer's distance
+/// from the start, or a registered one's address, is a multiple of the device's alignment for the argument.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_arg_pointer(slot: u32, pointer: *const c_void) -> gp_arg {
     gp_arg { slot, kind: GP_ARG_POINTER, object: pointer, offset: 0, size: 0 }
+}
+
+/// Of the kind that the kernel declares, and of floats, signed or unsigned integers as it declares. The image's
+/// own format decides how texels are converted, whatever format the kernel names.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_image(slot: u32, image: *mut gp_image) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_IMAGE, object: image.cast(), offset: 0, size: 0 }
+}
+
+/// NULL takes the nearest texel, clamped to the edge. A combined image and sampler takes one of each at its slot;
+/// an array of those takes one sampler, or one for each.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_arg_sampler(slot: u32, sampler: *const gp_sampler) -> gp_arg {
+    gp_arg { slot, kind: GP_ARG_SAMPLER, object: sampler.cast(), offset: 0, size: 0 }
 }
 
 /// Push constants, a block that the kernel only reads, or a by-value parameter. At most 256 KiB in one launch.
@@ -102,8 +120,7 @@ pub unsafe extern "C" fn gp_launch(
         let pointers = given.iter().filter(|arg| arg.kind == GP_ARG_POINTER);
         let pointees: Vec<_> = pointers.map(|arg| pointer::owned(arg.object.cast())).collect();
         let mut pointees = pointees.iter();
-        let (mut pins, mut args) =
-            (SmallVec::<[Live<gp_buffer>; 8]>::new(), SmallVec::<[Arg; 8]>::new());
+        let (mut pins, mut args) = (Pins::new(), SmallVec::<[Arg; 8]>::new());
         for arg in given {
             let slot = Slot(arg.slot);
             // SAFETY: the rule for pointers, and `pins` outlives `args`.
@@ -117,21 +134,45 @@ pub unsafe extern "C" fn gp_launch(
     })
 }
 
+type Pins = SmallVec<[Pinned<'static, Object>; 8]>;
+
+/// # Safety
+/// The result is not used once `pins` is dropped.
+#[inline]
+unsafe fn pinned<'a, H: Handle>(arg: &gp_arg, pins: &mut Pins) -> Result<&'a H::Target> {
+    let pin = live::<H>(arg.object.cast())?;
+    // SAFETY: the object stays where it is, in the table, for as long as it is pinned.
+    let object = unsafe { &*std::ptr::from_ref(&*pin) };
+    pins.push(pin.into_pin());
+    Ok(object)
+}
+
 /// # Safety
 /// The rule for pointers; and the result is not used once `pins` is dropped.
 #[inline]
 unsafe fn value_of<'a>(
     arg: &gp_arg,
-    pins: &mut SmallVec<[Live<gp_buffer>; 8]>,
+    pins: &mut Pins,
     pointees: &mut std::slice::Iter<'a, Result<Pointee>>,
 ) -> Result<ArgValue<'a>> {
     let (offset, size) = match arg.kind {
         GP_ARG_BUFFER => (0, None),
         GP_ARG_RANGE => (arg.offset, Some(arg.size)),
         GP_ARG_POINTER => {
-            let Pointee { buffer, offset } =
-                pointees.next().expect("one for each").as_ref().map_err(Clone::clone)?;
-            return Ok(ArgValue::Range { buffer, offset: *offset, size: None });
+            let found = pointees.next().expect("one for each").as_ref().map_err(Clone::clone)?;
+            return Ok(ArgValue::Range {
+                buffer: &found.buffer,
+                offset: found.offset,
+                size: Some(found.rest()),
+            });
+        }
+        // SAFETY: the caller's promise.
+        GP_ARG_IMAGE => return unsafe { pinned::<gp_image>(arg, pins) }.map(ArgValue::Image),
+        // SAFETY: the caller's promise.
+        GP_ARG_SAMPLER => {
+            return unsafe { options(arg.object.cast::<gp_sampler>()) }?
+                .checked()
+                .map(ArgValue::Sampler);
         }
         GP_ARG_LOCAL => return Ok(ArgValue::Local(arg.size)),
         GP_ARG_NULL => return Ok(ArgValue::Null),
@@ -141,9 +182,6 @@ unsafe fn value_of<'a>(
         }
         other => return Err(error!(InvalidValue, "kind {other} is not a GP_ARG_* value")),
     };
-    let pin = live::<gp_buffer>(arg.object.cast())?;
-    // SAFETY: the buffer stays where it is, in the table, for as long as it is pinned.
-    let buffer = unsafe { &*std::ptr::from_ref(&*pin) };
-    pins.push(pin);
-    Ok(ArgValue::Range { buffer, offset, size })
+    // SAFETY: the caller's promise.
+    Ok(ArgValue::Range { buffer: unsafe { pinned::<gp_buffer>(arg, pins) }?, offset, size })
 }

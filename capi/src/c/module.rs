@@ -1,7 +1,7 @@
 //! Making modules, and asking what is in them.
 
 use super::convert::{
-    Growable, Out, array, c_string, chars, item, meaning, options, set_info, text,
+    Growable, Out, array, c_string, chars, check_flags, item, meaning, options, set_info, text,
 };
 use super::handle::{create, gp_device, gp_module, live};
 use super::status::{gp_status, guard};
@@ -122,11 +122,7 @@ unsafe fn with_desc(
     unsafe {
         let given = options(desc)?;
         let (flags, mut desc) = (given.flags, ModuleDesc::default().trusted());
-        ensure!(
-            flags & !(GP_MODULE_UNCHECKED | GP_MODULE_COMPILE_ONLY) == 0,
-            InvalidValue,
-            "flags {flags:#x} has bits that are no GP_MODULE_*"
-        );
+        check_flags(flags, GP_MODULE_UNCHECKED | GP_MODULE_COMPILE_ONLY, "GP_MODULE_*")?;
         desc.format = meaning(&FORMATS, "format", given.format, "GP_FORMAT")?;
         let header = |header: &gp_header| {
             Some(Header {

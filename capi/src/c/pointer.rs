@@ -4,7 +4,7 @@ use super::buffer::{number_of, placement_of};
 use super::convert::{Growable, Out, set_info};
 use super::handle::{create, gp_buffer, gp_device, gp_queue, live};
 use super::status::{gp_status, guard};
-use gpuproxy_core::pointer;
+use gpuproxy_core::{ensure, pointer};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_void;
 
@@ -14,7 +14,7 @@ pub struct gp_pointer_info {
     pub struct_size: u32,
     /// A GP_MEMORY_*.
     pub placement: u32,
-    /// What gp_malloc gave, or NULL for the host's ordinary memory.
+    /// What gp_malloc gave or gp_host_register was given, or NULL for the host's ordinary memory.
     pub base: *mut c_void,
     /// Of the whole allocation.
     pub size: u64,
@@ -47,6 +47,25 @@ pub extern "C" fn gp_free(pointer: *mut c_void) -> gp_status {
     guard(|| if pointer.is_null() { Ok(()) } else { pointer::free(pointer.cast()) })
 }
 
+/// Pins the host's own writable memory, at any alignment. Transfers from and to it then run at the link's full
+/// speed, and gp_arg_pointer takes it. Unregister it before it is freed or unmapped.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_host_register(
+    device: *mut gp_device,
+    pointer: *mut c_void,
+    size: u64,
+) -> gp_status {
+    // SAFETY: the caller keeps the memory.
+    guard(|| unsafe { live(device)?.register(pointer.cast(), size) })
+}
+
+/// Waits for the queued launches that take the memory, and for the transfers that the device has started. On
+/// return nothing pins it, and later transfers take it as ordinary memory.
+#[unsafe(no_mangle)]
+pub extern "C" fn gp_host_unregister(pointer: *mut c_void) -> gp_status {
+    guard(|| pointer::unregister(pointer.cast()))
+}
+
 /// Describes the allocation that a pointer is into. The host's ordinary memory is GP_MEMORY_HOST, with no base.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gp_pointer_get_info(
@@ -60,9 +79,10 @@ pub unsafe extern "C" fn gp_pointer_get_info(
             base: std::ptr::null_mut(),
             size: 0,
         };
-        if let Some(pointer::Pointee { buffer, offset }) = pointer::find(pointer.cast())? {
-            info.base = pointer.cast_mut().wrapping_byte_sub(offset as usize);
-            (info.placement, info.size) = (number_of(buffer.placement()), buffer.size());
+        if let Some(pointer::Pointee { buffer, offset, part, .. }) = pointer::find(pointer.cast())?
+        {
+            info.base = pointer.cast_mut().wrapping_byte_sub((offset - part.start) as usize);
+            (info.placement, info.size) = (number_of(buffer.placement()), part.end - part.start);
         }
         // SAFETY: the rule for pointers.
         unsafe { set_info(out, info) }
@@ -70,13 +90,24 @@ pub unsafe extern "C" fn gp_pointer_get_info(
 }
 
 /// A new handle to the whole allocation that a pointer is into, for fills, rects and every other buffer call.
+/// Registered memory has none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gp_pointer_get_buffer(
     pointer: *const c_void,
     out: *mut *mut gp_buffer,
 ) -> gp_status {
     // SAFETY: the rule for pointers.
-    unsafe { create(out, || Ok(pointer::owned(pointer.cast())?.buffer)) }
+    unsafe {
+        create(out, || {
+            let found = pointer::owned(pointer.cast())?;
+            ensure!(
+                !found.is_registered,
+                InvalidValue,
+                "{pointer:p} is registered memory, which has no buffer that could outlive it"
+            );
+            Ok(found.buffer)
+        })
+    }
 }
 
 /// A new handle to the device whose allocation a pointer is into.

@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::mpsc::Sender;
 
 const FIRST_BLOCK: u64 = 4 << 20;
 
@@ -24,6 +25,8 @@ pub(super) struct Block {
     pub address: u64,
     pub kind: MemoryKind,
     size: u64,
+    /// Dropped after the buffer, which tells the memory's owner that the driver has let go of it.
+    _witness: Option<Sender<()>>,
 }
 
 /// The blocks of one kind of memory, and the gaps in them.
@@ -135,6 +138,17 @@ impl Heap {
         Ok(self.allocation(self.block(size, kind)?, 0, size, false))
     }
 
+    /// All of a buffer that is not the heap's own.
+    pub fn adopt(
+        self: &Arc<Self>,
+        buffer: Box<dyn hal::Buffer>,
+        size: u64,
+        kind: MemoryKind,
+        witness: Option<Sender<()>>,
+    ) -> Allocation {
+        self.allocation(self.block_of(buffer, size, kind, witness), 0, size, false)
+    }
+
     fn allocation(
         self: &Arc<Self>,
         block: Arc<Block>,
@@ -153,11 +167,20 @@ impl Heap {
     }
 
     fn block(&self, size: u64, kind: MemoryKind) -> Result<Arc<Block>> {
-        let buffer = self.hardware.device.allocate(size, kind)?;
+        Ok(self.block_of(self.hardware.device.allocate(size, kind)?, size, kind, None))
+    }
+
+    fn block_of(
+        &self,
+        buffer: Box<dyn hal::Buffer>,
+        size: u64,
+        kind: MemoryKind,
+        _witness: Option<Sender<()>>,
+    ) -> Arc<Block> {
         tracing::debug!(size, ?kind, mapping = ?buffer.mapping(), "allocated a block");
         // The space between blocks keeps their gaps from merging.
         let address = self.next_address.fetch_add(size + GRANULE, Relaxed);
-        Ok(Arc::new(Block { mapping: buffer.mapping(), buffer, address, kind, size }))
+        Arc::new(Block { mapping: buffer.mapping(), buffer, address, kind, size, _witness })
     }
 
     /// Gives empty blocks back to the driver.

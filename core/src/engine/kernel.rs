@@ -4,7 +4,7 @@ use super::Hardware;
 use super::storage::EngineBuffer;
 use crate::command::Launch;
 use crate::{Result, error, hal};
-use gpuproxy_spirv::Program;
+use gpuproxy_spirv::{Hidden, Program, SoftTexture};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -16,7 +16,8 @@ const RECENT_KERNELS: usize = 16;
 
 pub(super) struct Pipeline {
     pub raw: Box<dyn hal::Kernel>,
-    pub binding_count: usize,
+    /// The bindings after the kernel's own.
+    pub hidden: Vec<Hidden>,
 }
 
 impl Pipeline {
@@ -25,7 +26,8 @@ impl Pipeline {
             .device
             .build_kernel(program, confined)
             .map_err(|error| hardware.report(error))?;
-        Ok(Arc::new(Self { raw, binding_count: program.interface().bindings.len() }))
+        let hidden = program.interface().bindings.iter().filter_map(|it| Hidden::at(it.slot));
+        Ok(Arc::new(Self { raw, hidden: hidden.collect() }))
     }
 }
 
@@ -34,6 +36,8 @@ impl Pipeline {
 struct Variant {
     windowed: bool,
     binding_counts: SmallVec<[u32; 8]>,
+    /// Empty unless its images are in buffers.
+    soft: Vec<SoftTexture>,
 }
 
 struct Portable {
@@ -43,8 +47,9 @@ struct Portable {
 }
 
 pub(super) struct EngineKernel {
-    /// Absent where the length of an array of bindings is left to the launch.
+    /// Absent where the length of an array of bindings is left to the launch, or its images must be in buffers.
     pub plain: Option<Arc<Pipeline>>,
+    pub max_hardware_textures: usize,
     portable: Option<Arc<Portable>>,
     /// What its empty arguments are bound to, once it has had one.
     pub nowhere: OnceLock<EngineBuffer>,
@@ -53,7 +58,8 @@ pub(super) struct EngineKernel {
 impl EngineKernel {
     pub fn native(raw: Box<dyn hal::Kernel>) -> Self {
         Self {
-            plain: Some(Arc::new(Pipeline { raw, binding_count: 0 })),
+            plain: Some(Arc::new(Pipeline { raw, hidden: Vec::new() })),
+            max_hardware_textures: 0,
             portable: None,
             nowhere: OnceLock::new(),
         }
@@ -63,6 +69,7 @@ impl EngineKernel {
     fn shared(&self) -> Self {
         Self {
             plain: self.plain.clone(),
+            max_hardware_textures: self.max_hardware_textures,
             portable: self.portable.clone(),
             nowhere: OnceLock::new(),
         }
@@ -73,6 +80,7 @@ impl EngineKernel {
         hardware: &Hardware,
         launch: &Launch,
         windowed: bool,
+        soft: &[SoftTexture],
     ) -> Result<Arc<Pipeline>> {
         let Some(portable) = &self.portable else {
             let (kernel, groups, most) =
@@ -82,14 +90,19 @@ impl EngineKernel {
                 "{kernel} is native, so its grid of {groups:?} cannot be split to fit the device's {most:?}"
             ));
         };
-        let elements = launch.bound.chunk_by(|(first, _), (second, _)| first == second);
-        let variant =
-            Variant { windowed, binding_counts: elements.map(|it| it.len() as u32).collect() };
+        let mut binding_counts = SmallVec::from_elem(0, launch.kernel.interface().bindings.len());
+        let elements =
+            launch.bound.iter().map(|it| it.0).chain(launch.textures.iter().map(|it| it.binding));
+        elements.for_each(|binding| binding_counts[binding] += 1);
+        let variant = Variant { windowed, binding_counts, soft: soft.into() };
         let mut variants = portable.variants.lock();
         if let Some(pipeline) = variants.get(&variant) {
             return Ok(pipeline.clone());
         }
         let mut program = portable.program.with_binding_counts(&variant.binding_counts)?;
+        if !soft.is_empty() {
+            program = program.softened(soft)?;
+        }
         if windowed {
             program = program.windowed()?;
         }
@@ -125,13 +138,17 @@ impl RecentKernels {
         let kernel = match known {
             Some(kernel) => kernel,
             None => {
-                let is_fixed =
-                    program.interface().bindings.iter().all(|binding| binding.count.is_some());
+                let (interface, images) = (program.interface(), hardware.device.images());
+                let max_hardware_textures =
+                    images.map_or(0, |images| images.max_textures(&program));
+                let is_fixed = interface.bindings.iter().all(|binding| binding.count.is_some())
+                    && interface.textures().nth(max_hardware_textures).is_none();
                 let plain =
                     is_fixed.then(|| Pipeline::build(hardware, &program, confined)).transpose()?;
                 EngineKernel {
                     nowhere: OnceLock::new(),
                     plain,
+                    max_hardware_textures,
                     portable: Some(Arc::new(Portable {
                         program,
                         confined,

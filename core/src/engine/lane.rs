@@ -109,6 +109,10 @@ impl Lane {
         Ok(lane)
     }
 
+    pub fn native_handle(&self) -> u64 {
+        self.queue.native_handle()
+    }
+
     pub fn stop(&self) {
         self.worker.stop();
         self.queue.drain();

@@ -5,10 +5,11 @@ use super::heap::GRANULE;
 use super::kernel::{EngineKernel, Pipeline};
 use super::storage::{Access, EngineBuffer, Span};
 use super::stream::EngineStream;
+use super::textures::SoftImages;
 use crate::command::{Bound, Launch};
 use crate::hal::MemoryKind;
 use crate::{Result, ensure, hal};
-use gpuproxy_spirv::GridWindow;
+use gpuproxy_spirv::{GridWindow, Hidden};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
@@ -23,43 +24,91 @@ fn grid_parts(total: [u32; 3], limit: [u32; 3]) -> impl Iterator<Item = ([u32; 3
 
 /// A launch's arguments as a dispatch takes them.
 #[derive(Default)]
-struct Arguments<'a> {
+pub(super) struct Arguments<'a> {
     accesses: SmallVec<[Access<'a>; 8]>,
+    /// How many of those, the first, are images' tokens and no buffer of the kernel's.
+    unbound: usize,
+    pub textures: Vec<hal::Texture>,
     /// Bytes for the scratch, each with its place among all the arguments.
     inline: SmallVec<[(usize, &'a [u8]); 2]>,
 }
 
 impl<'a> Arguments<'a> {
+    /// Unlike a clone, it can be given what lives less long.
+    fn copy(&self) -> Arguments<'_> {
+        Arguments {
+            accesses: SmallVec::from_slice(&self.accesses),
+            unbound: self.unbound,
+            textures: self.textures.clone(),
+            inline: SmallVec::from_slice(&self.inline),
+        }
+    }
+
     fn push_inline(&mut self, bytes: &'a [u8]) {
-        self.inline.push((self.accesses.len() + self.inline.len(), bytes));
+        self.inline.push((self.accesses.len() - self.unbound + self.inline.len(), bytes));
+    }
+
+    pub fn push_unbound(&mut self, token: Access<'a>) {
+        self.accesses.insert(self.unbound, token);
+        self.unbound += 1;
     }
 }
 
 impl EngineStream {
     #[inline]
     pub(super) fn launch(&mut self, launch: &Launch) -> Result<()> {
+        if !launch.textures.is_empty() {
+            return self.launch_with_images(launch);
+        }
         let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());
         let mut arguments = Arguments::default();
         self.gather(launch, &mut arguments)?;
-        let limit = self.engine.hardware.abilities.max_groups;
-        let fits = (0..3).all(|axis| launch.groups[axis] <= limit[axis]);
-        if let (true, Some(pipeline)) = (fits, &kernel.plain) {
-            return self.dispatch(pipeline, &arguments, &launch.push, launch.groups);
-        }
-
-        let (pipeline, interface) =
-            (kernel.variant(&self.engine.hardware, launch, !fits)?, launch.kernel.interface());
-        for (first_group, groups) in grid_parts(launch.groups, limit) {
-            let block = GridWindow {
-                first_group,
-                total_groups: launch.groups,
-                workgroup_size: interface.workgroup_size,
+        match &kernel.plain {
+            Some(pipeline) if self.fits(launch) => {
+                self.dispatch(pipeline, &arguments, &launch.push, launch.groups)
             }
-            .block();
-            let mut arguments = Arguments::default();
-            self.gather(launch, &mut arguments)?;
-            if pipeline.binding_count > interface.bindings.len() {
-                arguments.push_inline(bytemuck::bytes_of(&block));
+            _ => self.dispatch_grid(launch, &arguments, &SoftImages::default()),
+        }
+    }
+
+    /// Whether the device takes the whole grid at once.
+    #[inline]
+    fn fits(&self, launch: &Launch) -> bool {
+        (0..3).all(|axis| launch.groups[axis] <= self.engine.hardware.abilities.max_groups[axis])
+    }
+
+    pub(super) fn pipeline_for(&self, launch: &Launch, soft: &SoftImages) -> Result<Arc<Pipeline>> {
+        let (kernel, fits) =
+            (hal::downcast::<EngineKernel>(&**launch.kernel.resource()), self.fits(launch));
+        match &kernel.plain {
+            Some(plain) if fits && soft.textures.is_empty() => Ok(plain.clone()),
+            _ => kernel.variant(&self.engine.hardware, launch, !fits, &soft.textures),
+        }
+    }
+
+    /// Any launch, with what the form of its kernel takes beyond `arguments`.
+    pub(super) fn dispatch_grid(
+        &mut self,
+        launch: &Launch,
+        arguments: &Arguments,
+        soft: &SoftImages,
+    ) -> Result<()> {
+        let (pipeline, workgroup_size) =
+            (self.pipeline_for(launch, soft)?, launch.kernel.interface().workgroup_size);
+        for (first_group, groups) in
+            grid_parts(launch.groups, self.engine.hardware.abilities.max_groups)
+        {
+            let window =
+                GridWindow { first_group, total_groups: launch.groups, workgroup_size }.block();
+            let mut arguments = arguments.copy();
+            for hidden in &pipeline.hidden {
+                match *hidden {
+                    Hidden::Texels(texture) => arguments
+                        .accesses
+                        .extend(soft.rows[usize::from(texture)].iter().map(|&rows| rows as Access)),
+                    Hidden::ImageSizes => arguments.push_inline(bytemuck::cast_slice(&soft.sizes)),
+                    Hidden::Window => arguments.push_inline(bytemuck::bytes_of(&window)),
+                }
             }
             self.dispatch(&pipeline, &arguments, &launch.push, groups)?;
         }
@@ -67,7 +116,11 @@ impl EngineStream {
     }
 
     #[inline]
-    fn gather<'a>(&mut self, launch: &'a Launch, arguments: &mut Arguments<'a>) -> Result<()> {
+    pub(super) fn gather<'a>(
+        &mut self,
+        launch: &'a Launch,
+        arguments: &mut Arguments<'a>,
+    ) -> Result<()> {
         let bindings = &launch.kernel.interface().bindings;
         for (index, bound) in &launch.bound {
             match bound {
@@ -126,7 +179,10 @@ impl EngineStream {
         self.record(self.lane, accesses, scratch_bytes, |hardware, batch| {
             batch.admit(hardware, accesses);
             batch.retain_pipeline(pipeline);
-            let stored = accesses.iter().map(|access| access.span.raw());
+            if !arguments.textures.is_empty() {
+                batch.recording.bind_textures(&arguments.textures);
+            }
+            let stored = accesses[arguments.unbound..].iter().map(|access| access.span.raw());
             if inline.is_empty() {
                 // SAFETY: validation matched the bindings to the kernel and the limits, and all are kept alive.
                 return unsafe { batch.recording.dispatch(&*pipeline.raw, stored, push, groups) };

@@ -11,15 +11,17 @@ mod image;
 mod kernel;
 mod lane;
 mod launch;
+mod outside;
 mod ranges;
 mod recording;
 mod scatter;
 mod storage;
 mod stream;
+mod textures;
 mod transfer;
 mod worker;
 
-use crate::executor::{Executor, Marks, Resource, Stream, TIMELINES, Waker};
+use crate::executor::{Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker};
 use crate::hal::{self, Abilities, MemoryKind, QueueRole};
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
@@ -29,7 +31,7 @@ use gpuproxy_spirv::{Interface, Program};
 use heap::Heap;
 use kernel::{EngineKernel, RecentKernels};
 use lane::Lane;
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock};
 use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -95,7 +97,9 @@ pub struct Engine {
     staging: Staging,
     crew: Crew,
     recent: RecentKernels,
-    pinned: Arc<PinnedRanges>,
+    pinned: PinnedRanges,
+    /// Held alone by a launch that writes to a copy of a hardware image, and shared by other writes to any.
+    image_writes: RwLock<()>,
 }
 
 impl Engine {
@@ -118,7 +122,8 @@ impl Engine {
             staging: Staging::default(),
             crew: Crew::new(),
             recent: RecentKernels::default(),
-            pinned: Arc::default(),
+            pinned: PinnedRanges::default(),
+            image_writes: RwLock::default(),
         })
     }
 
@@ -198,9 +203,19 @@ impl Engine {
         self.making_room(|| self.heap.allocate(size, kind)).map(Storage::new)
     }
 
+    /// The most that one allocation holds.
+    fn segment_size(&self) -> u64 {
+        self.hardware.abilities.max_allocation & !(heap::GRANULE - 1)
+    }
+
+    fn least_used_lane(&self) -> usize {
+        let users = self.lane_users.lock();
+        let lanes = 0..self.hardware.abilities.compute_queues.min(COMPUTE_LANES);
+        lanes.min_by_key(|&lane| users[lane]).unwrap_or(0)
+    }
+
     fn new_buffer(self: &Arc<Self>, size: u64, kind: MemoryKind) -> Result<EngineBuffer> {
-        let (info, segment_size) =
-            (self.info(), self.hardware.abilities.max_allocation & !(heap::GRANULE - 1));
+        let (info, segment_size) = (self.info(), self.segment_size());
         let (name, memory) = (&info.name, info.limits.memory_size);
         ensure!(
             size <= memory || kind == MemoryKind::Host && size <= segment_size,
@@ -259,11 +274,11 @@ impl Executor for Engine {
     }
 
     fn has_image(&self, shape: &ImageShape) -> bool {
-        self.hardware.device.has_image(shape)
+        self.hardware.device.images().is_some_and(|images| images.has(shape))
     }
 
-    fn create_image(self: Arc<Self>, shape: &ImageShape, bytes: u64) -> Result<Resource> {
-        Ok(Box::new(self.new_image(shape, bytes)?))
+    fn create_image(self: Arc<Self>, shape: &ImageShape) -> Result<Resource> {
+        Ok(Box::new(self.new_image(shape, None)?))
     }
 
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>> {
@@ -292,15 +307,7 @@ impl Executor for Engine {
     }
 
     fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>> {
-        let index = {
-            let users = self.lane_users.lock();
-            let lanes = 0..self.hardware.abilities.compute_queues.min(COMPUTE_LANES);
-            if priority > 0 {
-                URGENT_LANE
-            } else {
-                lanes.min_by_key(|&lane| users[lane]).unwrap_or(0)
-            }
-        };
+        let index = if priority > 0 { URGENT_LANE } else { self.least_used_lane() };
         self.lane(index)?;
         Ok(Box::new(EngineStream::new(self, index)))
     }
@@ -326,6 +333,10 @@ impl Executor for Engine {
             Some((lane, number)) => self.marked_lane(lane).notify(number, wake),
             None => wake(),
         }
+    }
+
+    fn outside(self: Arc<Self>) -> Result<Box<dyn Outside>> {
+        Ok(Box::new(self))
     }
 }
 

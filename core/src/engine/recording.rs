@@ -19,6 +19,8 @@ enum Operation {
     Copy,
     /// Takes the next range. Boxed, to keep the common ones small.
     CopyImage(Box<(NonNull<dyn hal::Image>, Area, bool)>),
+    Textures(Box<[hal::Texture]>),
+    Cross(Box<(hal::Crossing<'static>, bool)>),
     Barrier,
 }
 
@@ -107,6 +109,20 @@ impl Recording {
         append(&mut self.operations, Operation::CopyImage((image.into(), area, to_image).into()));
     }
 
+    /// As [`hal::Batch::bind_textures`].
+    pub fn bind_textures(&mut self, textures: &[hal::Texture]) {
+        append(&mut self.operations, Operation::Textures(textures.into()));
+    }
+
+    /// # Safety
+    /// As [`hal::Batch::cross`].
+    pub unsafe fn cross(&mut self, object: hal::Crossing, outward: bool) {
+        // SAFETY: the caller's promise, and the list is emptied before the batch is complete.
+        let object =
+            unsafe { std::mem::transmute::<hal::Crossing, hal::Crossing<'static>>(object) };
+        append(&mut self.operations, Operation::Cross((object, outward).into()));
+    }
+
     #[inline]
     pub fn barrier(&mut self) {
         append(&mut self.operations, Operation::Barrier);
@@ -135,6 +151,12 @@ impl Recording {
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy_image(image.as_ref(), area, next_ranges(1)[0], to_image) }
                 }
+                Operation::Textures(textures) => {
+                    batch.bind_textures(&textures);
+                    Ok(())
+                }
+                // SAFETY: promised when it was recorded.
+                Operation::Cross(cross) => unsafe { batch.cross(cross.0, cross.1) },
                 Operation::Barrier => {
                     batch.barrier();
                     Ok(())

@@ -13,11 +13,17 @@ use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU8, AtomicU64, Ordering::*};
 use std::sync::{Arc, OnceLock};
 
+/// What a token's storage stands for.
+pub(super) enum Attachment {
+    /// With its size.
+    Image(Box<dyn hal::Image>, u64),
+    Signal(Box<dyn hal::Signal>),
+}
+
 /// One allocation. When its buffer goes, the lanes keep it until their last use of it is complete.
 pub(super) struct Storage {
     pub allocation: Allocation,
-    /// The image that this stands for, if any, and its size.
-    pub image: OnceLock<(Box<dyn hal::Image>, u64)>,
+    pub attachment: OnceLock<Attachment>,
     /// Whether the host may load from its mapping.
     pub is_read_by_host: bool,
     /// A bit for each lane that has ever used it, which spares looking at the others.
@@ -37,7 +43,7 @@ impl Storage {
             || block.mapping.is_some_and(|mapping| mapping.cached);
         Arc::new(Self {
             allocation,
-            image: OnceLock::new(),
+            attachment: OnceLock::new(),
             is_read_by_host,
             lanes,
             last_use,
@@ -193,7 +199,7 @@ pub(super) struct Access<'a> {
 
 /// A buffer: one storage, or several where it is larger than the device can allocate at once.
 pub(super) struct EngineBuffer {
-    /// Present once the host has the address. Dropped before the memory is.
+    /// Present once the host has the address.
     pub pin: OnceLock<Pin>,
     segments: SmallVec<[Arc<Storage>; 1]>,
     pub segment_size: u64,
@@ -220,6 +226,11 @@ impl EngineBuffer {
 
     pub fn is_one_allocation(&self) -> bool {
         self.segments.len() == 1
+    }
+
+    /// All of each segment.
+    pub fn whole_spans(&self) -> impl Iterator<Item = Span<'_>> {
+        self.segments.iter().map(|segment| segment.span(0, segment.allocation.size))
     }
 
     pub fn last_writes(&self) -> Marks {
@@ -250,13 +261,16 @@ impl EngineBuffer {
 
 impl Drop for EngineBuffer {
     fn drop(&mut self) {
-        self.pin.take();
+        if let Some(pin) = self.pin.take() {
+            self.engine.unpin(pin, &self.segments[0]);
+        }
         for segment in &self.segments {
             let uses = self.engine.unreached(segment.conflicts(true));
             if !uses.is_empty() {
-                segment
-                    .allocation
-                    .mark_orphaned(segment.image.get().map_or(0, |&(_, bytes)| bytes));
+                segment.allocation.mark_orphaned(match segment.attachment.get() {
+                    Some(Attachment::Image(_, bytes)) => *bytes,
+                    _ => 0,
+                });
                 uses.points().for_each(|(lane, number)| {
                     self.engine.marked_lane(lane).adopt(number, segment.clone())
                 });

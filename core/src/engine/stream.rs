@@ -137,6 +137,9 @@ impl Stream for EngineStream {
             Command::Read { src, dst } => self.read(src, *dst, patience),
             Command::Copy { dst, src } => self.copy(dst, src).map(|()| Issue::Issued),
             Command::CopyImage(copy) => self.copy_image(copy).map(|()| Issue::Issued),
+            Command::HandOver { object, outward } => {
+                self.hand_over(object.resource(), *outward).map(|()| Issue::Issued)
+            }
             Command::WriteRect { dst, src, host } => self.write_rect(dst, src, *host, patience),
             Command::ReadRect { src, dst, host } => self.read_rect(src, *dst, *host, patience),
             Command::CopyRect { dst, src } => self.copy_rect(dst, src).map(|()| Issue::Issued),
@@ -149,6 +152,10 @@ impl Stream for EngineStream {
 
     fn marks(&self) -> Marks {
         self.marks
+    }
+
+    fn native_handle(&self) -> u64 {
+        self.engine.marked_lane(self.lane).native_handle()
     }
 
     fn follow(&mut self, marks: Marks) -> Result<()> {

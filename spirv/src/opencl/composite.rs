@@ -150,8 +150,7 @@ impl Translator<'_> {
                 .value(instruction.operand(0))
                 .and_then(|value| self.define(instruction, &value));
         }
-        let raw: Vec<_> =
-            self.lanes(instruction.operand(0))?.iter().map(|lane| from.raw(lane)).collect();
+        let raw = self.raw_lanes(instruction.operand(0))?;
         self.define_regrouped(instruction, &raw, from.bits)
     }
 

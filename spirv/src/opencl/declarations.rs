@@ -155,6 +155,7 @@ impl Translator<'_> {
             Type::Void => "void".into(),
             Type::Bool | Type::Int { .. } | Type::Float { .. } => self.scalar(ty)?.name().into(),
             Type::Vector { count, .. } => format!("{}{count}", self.scalar(ty)?.name()),
+            Type::Opaque(Op::TypeImage | Op::TypeSampler | Op::TypeSampledImage) => "uint2".into(),
             Type::Matrix { column, count } => self.array_type(column, count)?,
             Type::Array { element, length: Some(length) } => {
                 self.array_type(element, self.constants.array_length(length)?)?
@@ -272,6 +273,12 @@ impl Translator<'_> {
                 (0..count).map(|lane| format!("{}.s{lane}", self.identifier('v', id))).collect()
             }
         })
+    }
+
+    /// The bits of each lane, as unsigned integers.
+    pub(super) fn raw_lanes(&mut self, id: Id) -> Result<Vec<String>> {
+        let scalar = self.scalar_of(id)?;
+        Ok(self.lanes(id)?.iter().map(|lane| scalar.raw(lane)).collect())
     }
 
     fn initializer(&mut self, ty: Id, value: &Value) -> Result<String> {

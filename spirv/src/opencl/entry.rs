@@ -3,7 +3,6 @@
 use super::pointer::{Object, Place, Pointer};
 use super::target::TURN_TAKING_LANES;
 use super::{KERNEL_NAME, Translation, Translator, untranslatable};
-use crate::access::global_accesses;
 use crate::error::malformed;
 use crate::instruction::Id;
 use crate::reflect::slot_of;
@@ -58,8 +57,9 @@ fn built_in(built_in: BuiltIn) -> Option<&'static str> {
 
 impl Translator<'_> {
     pub(super) fn kernel(&mut self, entry: Id, confined: bool) -> Result<Translation> {
-        let buffers =
-            self.interface.bindings.iter().map(|binding| binding.count.unwrap_or(1) as usize).sum();
+        let of_buffers = self.interface.bindings.iter().filter(|it| !it.kind.is_texture());
+        let (buffers, textures) =
+            (of_buffers.map(crate::Binding::elements).sum(), self.interface.textures().count());
         if buffers > MAX_BUFFERS {
             return Err(Error::TooLarge(format!(
                 "the kernel has {buffers} buffers; the limit is {MAX_BUFFERS}"
@@ -78,9 +78,17 @@ impl Translator<'_> {
             );
             _ = writeln!(globals.setup, "    c->size{buffer} = arguments.ranges[{buffer}][1];");
         }
-        global_accesses(self.module, entry)?
-            .into_keys()
-            .try_for_each(|variable| self.global_variable(variable, &mut globals))?;
+        for texture in 0..textures {
+            _ = writeln!(globals.fields, "    uint4 extent{texture};");
+            _ = writeln!(
+                globals.setup,
+                "    c->extent{texture} = vload4({texture}, arguments.extents);"
+            );
+        }
+        self.survey
+            .variables
+            .iter()
+            .try_for_each(|&variable| self.global_variable(variable, &mut globals))?;
         self.body.lines.iter().for_each(|line| _ = writeln!(globals.setup, "    {}", line.text));
         let functions = self
             .survey
@@ -96,6 +104,8 @@ impl Translator<'_> {
         let lanes = if self.takes_turns { TURN_TAKING_LANES } else { self.target.subgroup_size() };
         let ranges =
             if buffers > 0 { format!(" ulong ranges[{buffers}][2];") } else { String::new() };
+        let extents =
+            if textures > 0 { format!(" uint extents[{}];", 4 * textures) } else { String::new() };
         // A translation has unused variables and helpers, and some drivers print their warnings. The option `-w`
         // would do, but NVIDIA's compiler keeps it for every later build in the process.
         let source = format!(
@@ -103,17 +113,18 @@ impl Translator<'_> {
              #define GP_WIDTH {width}u\n#define GP_HEIGHT {height}u\n#define GP_DEPTH {depth}u\n\
              #define GP_LANES {lanes}u\n#define GP_CONFINED {confined}\n\n{target}\n{common}\n\
              // The kernel.\n\n{declarations}\n\
-             typedef struct {{ ulong push[{push}];{ranges} }} gp_arguments;\n\n\
+             typedef struct {{ ulong push[{push}];{ranges}{extents} }} gp_arguments;\n\n\
              typedef struct {{\n    gp_subgroup subgroup;\n    uint waits, site;\n    uchar *push;\n{fields}}} gp_context;\n\n\
              {functions}\n\
              __kernel __attribute__((reqd_work_group_size({x}, {y}, {z})))\n\
-             void {KERNEL_NAME}({parameters}gp_arguments arguments) {{\n{shared}{body}}}\n",
+             void {KERNEL_NAME}({parameters}gp_arguments arguments{textures}) {{\n{shared}{body}}}\n",
             confined = u8::from(confined),
             target = self.target.prelude(self.takes_turns),
             common = include_str!("preludes/common.cl"),
             declarations = self.declarations.text,
             push = self.interface.push.size.div_ceil(8).max(1),
             fields = globals.fields,
+            textures = self.textures.parameters,
             functions = functions.join("\n"),
             shared = globals.shared,
             body = if self.takes_turns {
@@ -150,8 +161,9 @@ impl Translator<'_> {
         let barrier = if clearing.is_empty() { "" } else { "    GP_BARRIER();\n" };
         format!(
             "#define OWN(name) name\n{private}    gp_context context, *c = &context;\n    \
-             GP_SET_UP(GP_LOCAL_IDS);\n{setup}{clearing}{barrier}    {}(c);\n",
-            self.identifier('f', entry)
+             GP_SET_UP(GP_LOCAL_IDS);\n{setup}{clearing}{barrier}    {}(c{});\n",
+            self.identifier('f', entry),
+            self.textures.arguments
         )
     }
 
@@ -171,7 +183,8 @@ impl Translator<'_> {
              }} invocations[GP_INVOCATIONS], *invocation;\n    gp_context *c;\n    \
              for (uint turn = 0; turn < GP_INVOCATIONS; turn++) {{\n    \
              invocation = &invocations[turn], c = &invocation->context;\n    GP_CLEAR(, invocation->frame, 0, 1);\n    \
-             GP_SET_UP(GP_IDS_OF(turn));\n{setup}{clearing}    }}\n    GP_TAKE_TURNS({name}(c{argument}));\n"
+             GP_SET_UP(GP_IDS_OF(turn));\n{setup}{clearing}    }}\n    GP_TAKE_TURNS({name}(c{textures}{argument}));\n",
+            textures = self.textures.arguments
         )
     }
 
@@ -187,7 +200,10 @@ impl Translator<'_> {
                 Pointer::Place(Place { base: "c->push".into(), size, step: 8, ..Place::default() })
             }
             StorageClass::Private if self.alias_table(variable)? => return Ok(()),
-            StorageClass::Private | StorageClass::Input | StorageClass::Workgroup => {
+            StorageClass::Private
+            | StorageClass::Input
+            | StorageClass::Workgroup
+            | StorageClass::UniformConstant => {
                 let c_type = self.c_type(ty)?;
                 // By pointer, since an indexed array in the context would keep all of it out of registers.
                 _ = writeln!(globals.fields, "    {space}{c_type} *{name};");
@@ -208,6 +224,9 @@ impl Translator<'_> {
         self.pointers.insert(variable, pointer);
 
         match (class, initializer) {
+            (StorageClass::UniformConstant, _) => {
+                self.number_textures(variable, &name, &mut globals.setup)?
+            }
             (StorageClass::Input, _) => {
                 let which = self
                     .module
@@ -234,16 +253,10 @@ impl Translator<'_> {
     }
 
     fn binding(&self, variable: Id, ty: Id) -> Result<Pointer> {
-        let (slot, bindings) = (slot_of(self.module, variable)?, &self.interface.bindings);
-        let count = |binding: &crate::Binding| binding.count.unwrap_or(1) as usize;
-        let first: usize =
-            bindings.iter().take_while(|binding| binding.slot < slot).map(count).sum();
-        let end = first + bindings.iter().find(|binding| binding.slot == slot).map_or(1, count);
-        let volatile = [Decoration::Coherent, Decoration::Volatile]
-            .iter()
-            .any(|&it| self.module.decoration(variable, it).is_some());
+        let buffers = self.interface.places_of(slot_of(self.module, variable)?);
+        let (first, volatile) = (buffers.start, self.module.is_coherent(variable));
         Ok(match self.module.ty(ty)? {
-            Type::Array { .. } => Pointer::Bindings { buffers: first..end, volatile },
+            Type::Array { .. } => Pointer::Bindings { buffers, volatile },
             _ => Pointer::Place(Place::in_buffer(
                 format!("c->buffer{first}"),
                 format!("c->size{first}"),

@@ -29,7 +29,7 @@ impl Translator<'_> {
             ..Body::default()
         };
         let waits = self.takes_turns && self.survey.meetings(id).any();
-        let mut parameters = String::from("gp_context *c");
+        let mut parameters = format!("gp_context *c{}", self.textures.parameters);
         if waits {
             _ = write!(parameters, ", {name}_frame *frame");
         }
@@ -117,7 +117,7 @@ impl Translator<'_> {
 
     fn call(&mut self, call: &Instruction) -> Result<()> {
         let (callee, name) = (call.operand(0), self.identifier('f', call.operand(0)));
-        let mut arguments = String::from("c");
+        let mut arguments = format!("c{}", self.textures.arguments);
         let resumed = self
             .frames
             .get(&callee)
@@ -152,8 +152,13 @@ impl Translator<'_> {
             Op::ExtInst => self.extended(instruction),
             op if is_subgroup_operation(op) => self.subgroup(instruction),
             op => {
-                for kind in [Self::memory, Self::arithmetic, Self::composite, Self::synchronization]
-                {
+                for kind in [
+                    Self::memory,
+                    Self::image,
+                    Self::arithmetic,
+                    Self::composite,
+                    Self::synchronization,
+                ] {
                     if kind(self, instruction)? {
                         return Ok(());
                     }

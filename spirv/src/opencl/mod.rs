@@ -13,12 +13,14 @@ mod entry;
 mod flow;
 mod function;
 mod glsl;
+mod image;
 mod memory;
 mod pointer;
 mod subgroup;
 mod survey;
 mod target;
 
+pub use image::{MAX_TEXTURES, takes_driver_images};
 pub use pointer::BINDING_ALIGNMENT;
 pub use target::Target;
 
@@ -41,8 +43,8 @@ pub const KERNEL_NAME: &str = "gp_main";
 const MAX_GROWTH: usize = 200;
 const ALWAYS_ALLOWED: usize = 1 << 20;
 
-/// The kernel takes a `__global` pointer for each element of each binding, in order, and then by value a
-/// block that [`Translation::write_arguments`] lays out.
+/// The kernel takes a `__global` pointer for each of its buffers; by value, a block that
+/// [`Translation::write_arguments`] lays out; and then each texture's image and sampler, where it has them.
 pub struct Translation {
     pub source: String,
     /// What to enqueue it with. Where one work-item runs a whole workgroup, this is 1, 1, 1.
@@ -50,10 +52,11 @@ pub struct Translation {
 }
 
 impl Translation {
-    /// Fills `block` from each range's offset and size, and the push constants.
+    /// Fills `block` from each range's offset and size, the size of each texture's image, and the push constants.
     pub fn write_arguments(
         block: &mut Vec<u8>,
         ranges: impl Iterator<Item = (u64, u32)>,
+        extents: impl Iterator<Item = [u32; 3]>,
         push: &[u8],
     ) {
         block.clear();
@@ -63,14 +66,17 @@ impl Translation {
             block.extend_from_slice(&offset.to_ne_bytes());
             block.extend_from_slice(&u64::from(size).to_ne_bytes());
         }
+        for [width, height, depth] in extents {
+            block.extend([width, height, depth, 0].map(u32::to_ne_bytes).as_flattened());
+        }
     }
 }
 
 impl Program {
     /// Every binding has a count. Unless `confined`, buffer accesses are not checked.
     pub fn to_opencl(&self, target: Target, confined: bool) -> Result<Translation> {
-        let supported = target.capabilities();
-        let refused: Vec<_> = self.capabilities().filter(|it| !supported.contains(it)).collect();
+        let refused: Vec<_> =
+            self.capabilities().filter(|it| !target.capabilities().any(|had| had == *it)).collect();
         if !refused.is_empty() {
             return Err(untranslatable(format_args!("{refused:?}")));
         }
@@ -83,6 +89,7 @@ impl Program {
             target,
             takes_turns: target.takes_turns(self, &survey),
             survey: &survey,
+            textures: image::TextureList::of(self.interface())?,
             budget: ALWAYS_ALLOWED + MAX_GROWTH * 4 * self.words().len(),
             declarations: Declarations::default(),
             pointers: FxHashMap::default(),
@@ -100,6 +107,7 @@ struct Translator<'a> {
     layouts: &'a Layouts,
     interface: &'a Interface,
     survey: &'a Survey,
+    textures: image::TextureList,
     target: Target,
     /// Whether one work-item runs the whole workgroup, its invocations taking turns.
     takes_turns: bool,

@@ -120,6 +120,7 @@ impl Translator<'_> {
             StorageClass::Function
             | StorageClass::Private
             | StorageClass::Workgroup
+            | StorageClass::UniformConstant
             | StorageClass::Input => Pointer::Object(Object {
                 lvalue: format!("(*{name})"),
                 address: Some(name.into()),

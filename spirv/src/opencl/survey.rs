@@ -1,6 +1,7 @@
 //! What must be known of the whole program before any of it is written.
 
-use crate::access::{derives_pointer, reachable_functions};
+use crate::access::{derives_pointer, global_accesses, reachable_functions};
+use crate::images::ImageFlow;
 use crate::instruction::{Id, Instruction};
 use crate::{Program, Result};
 use rspirv::spirv::{Op, Scope, StorageClass};
@@ -32,6 +33,9 @@ pub(super) struct Survey {
     meetings: FxHashMap<Id, Meetings>,
     /// Variables that only ever hold one constant, with that constant. They need no memory of their own.
     pub tables: FxHashMap<Id, Id>,
+    pub images: ImageFlow,
+    /// The global ones that are used.
+    pub variables: Vec<Id>,
 }
 
 pub(super) fn is_subgroup_operation(op: Op) -> bool {
@@ -42,7 +46,11 @@ pub(super) fn is_subgroup_operation(op: Op) -> bool {
 impl Survey {
     pub fn of(program: &Program) -> Result<Self> {
         let functions = reachable_functions(&program.module, program.function)?;
+        let variables: Vec<_> =
+            global_accesses(&program.module, program.function)?.into_keys().collect();
         let mut survey = Self {
+            images: ImageFlow::of(&program.module, program.function, variables.iter().copied())?,
+            variables,
             tables: tables(program, &functions)?,
             functions: Vec::new(),
             meetings: FxHashMap::default(),

@@ -30,8 +30,8 @@ impl Target {
     }
 
     /// What can be translated. `Float64` and the 64-bit atomics also need the device's own support.
-    pub fn capabilities(self) -> &'static [Capability] {
-        &[
+    pub fn capabilities(self) -> impl Iterator<Item = Capability> {
+        [
             Matrix,
             Shader,
             DeviceGroup,
@@ -42,12 +42,6 @@ impl Target {
             Float64,
             Int64Atomics,
             ShaderNonUniform,
-            ImageQuery,
-            Sampled1D,
-            Image1D,
-            SampledBuffer,
-            ImageBuffer,
-            StorageImageExtendedFormats,
             UniformBufferArrayDynamicIndexing,
             StorageBufferArrayDynamicIndexing,
             UniformBufferArrayNonUniformIndexing,
@@ -83,6 +77,8 @@ impl Target {
             AtomicFloat64AddEXT,
             AtomicFloat64MinMaxEXT,
         ]
+        .into_iter()
+        .chain(crate::IMAGE_CAPABILITIES.iter().copied())
     }
 
     pub(super) fn takes_turns(self, program: &Program, survey: &Survey) -> bool {

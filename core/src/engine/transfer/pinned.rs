@@ -3,36 +3,46 @@
 use crate::Result;
 use crate::command::{Loan, Region};
 use crate::engine::Engine;
-use crate::engine::storage::{EngineBuffer, Storage};
+use crate::engine::storage::{EngineBuffer, Span, Storage};
 use crate::engine::stream::EngineStream;
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-/// The storages whose host address has been given out, by that address.
+/// A storage, and the part of it that the host may use.
+type Exposed = (Arc<Storage>, Range<u64>);
+
+/// The storages whose host address has been given out or registered, by that address.
 #[derive(Default)]
-pub(in crate::engine) struct PinnedRanges(RwLock<BTreeMap<usize, Arc<Storage>>>);
+pub(in crate::engine) struct PinnedRanges(RwLock<BTreeMap<usize, Exposed>>);
 
-/// An entry of [`PinnedRanges`], removed when dropped.
+/// An entry of [`PinnedRanges`].
 pub(in crate::engine) struct Pin {
-    ranges: Arc<PinnedRanges>,
     address: usize,
-}
-
-impl Drop for Pin {
-    fn drop(&mut self) {
-        let _storage = self.ranges.0.write().remove(&self.address);
-    }
+    /// Whether the memory stays the host's afterwards, so that later commands may still name it.
+    is_registered: bool,
 }
 
 impl PinnedRanges {
-    /// The storage that holds all of the range, and the range's offset in it.
-    fn find(&self, start: *const u8, size: u64) -> Option<(Arc<Storage>, u64)> {
+    pub(in crate::engine) fn insert(
+        &self,
+        address: NonNull<u8>,
+        span: Span,
+        is_registered: bool,
+    ) -> Pin {
+        self.0.write().insert(address.addr().get(), (span.storage.clone(), span.range()));
+        Pin { address: address.addr().get(), is_registered }
+    }
+
+    /// Calls `work` with the range, if one storage holds all of it. The storage stays pinned meanwhile, so
+    /// that its buffer, when it goes, knows of all that was recorded on it.
+    fn with<T>(&self, start: *const u8, size: u64, work: impl FnOnce(Span) -> T) -> Option<T> {
         let ranges = self.0.read();
-        let (address, storage) = ranges.range(..=start.addr()).next_back()?;
-        let offset = (start.addr() - address) as u64;
-        (offset + size <= storage.allocation.size).then(|| (storage.clone(), offset))
+        let (address, (storage, part)) = ranges.range(..=start.addr()).next_back()?;
+        let offset = part.start + (start.addr() - address) as u64;
+        (offset + size <= part.end).then(|| work(storage.span(offset, size)))
     }
 }
 
@@ -58,10 +68,18 @@ impl Engine {
             }
         }
         buffer.pin.get_or_init(|| {
-            self.pinned.0.write().insert(address.addr().get(), whole.storage.clone());
-            Pin { ranges: self.pinned.clone(), address: address.addr().get() }
+            self.pinned.insert(address, whole.storage.span(0, whole.storage.allocation.size), false)
         });
         Ok(address)
+    }
+
+    pub(in crate::engine) fn unpin(&self, pin: Pin, storage: &Storage) {
+        // Once the entry has gone, nothing orders a transfer after the device's uses of the memory.
+        let settle = || pin.is_registered.then(|| self.finish(storage.conflicts(true)));
+        settle();
+        let mut ranges = self.pinned.0.write();
+        settle();
+        ranges.remove(&pin.address);
     }
 }
 
@@ -70,31 +88,29 @@ impl EngineStream {
     pub(super) fn await_host_memory(&self, loan: Loan, size: u64, writes: bool) -> Result<*mut u8> {
         let start = loan.address();
         let mut marks = self.host_writers(&(start.addr()..start.addr() + size as usize));
-        if let Some((storage, _)) = self.engine.pinned.find(start, size) {
-            marks.merge(&storage.conflicts(writes));
-        }
+        self.engine.pinned.with(start, size, |span| marks.merge(&span.storage.conflicts(writes)));
         self.engine.finish(marks).map(|()| start)
     }
 
-    /// False if `src` is not in one of the device's buffers.
-    pub(super) fn write_from_pinned(&mut self, dst: &Region, src: *const u8) -> Result<bool> {
-        let Some((storage, offset)) = self.engine.pinned.find(src, dst.size) else {
-            return Ok(false);
-        };
-        for (skip, span) in EngineBuffer::of(dst).spans(dst.offset, dst.size) {
-            self.move_span(span, storage.span(offset + skip, span.size))?;
-        }
-        Ok(true)
-    }
-
-    /// False if `dst` is not in one of the device's buffers.
-    pub(super) fn read_into_pinned(&mut self, src: &Region, dst: *mut u8) -> Result<bool> {
-        let Some((storage, offset)) = self.engine.pinned.find(dst, src.size) else {
-            return Ok(false);
-        };
-        for (skip, span) in EngineBuffer::of(src).spans(src.offset, src.size) {
-            self.move_span(storage.span(offset + skip, span.size), span)?;
-        }
-        Ok(true)
+    /// Copies between a region and the host's memory at `host`. False if that is in none of the device's buffers.
+    pub(super) fn copy_with_pinned(
+        &mut self,
+        region: &Region,
+        host: *const u8,
+        is_write: bool,
+    ) -> Result<bool> {
+        let copied = self.engine.clone().pinned.with(host, region.size, |pinned| {
+            EngineBuffer::of(region).spans(region.offset, region.size).try_for_each(
+                |(skip, span)| {
+                    let pinned = pinned.part(skip, span.size);
+                    if is_write {
+                        self.move_span(span, pinned)
+                    } else {
+                        self.move_span(pinned, span)
+                    }
+                },
+            )
+        });
+        Ok(copied.transpose()?.is_some())
     }
 }

@@ -17,7 +17,7 @@ impl EngineStream {
         dst: Loan,
         patience: Patience,
     ) -> Result<Issue> {
-        if self.read_into_pinned(src, dst.address())? {
+        if self.copy_with_pinned(src, dst.address(), false)? {
             return Ok(Issue::Issued);
         }
         if src.size > MAX_INLINE && patience == Patience::Immediate

@@ -25,7 +25,7 @@ impl EngineStream {
                 return Ok(Issue::WouldBlock);
             }
             Payload::Bytes(bytes) => {
-                if is_large && self.write_from_pinned(dst, bytes.as_ptr())? {
+                if is_large && self.copy_with_pinned(dst, bytes.as_ptr(), true)? {
                     // The source must be free on return.
                     return self
                         .engine
@@ -36,7 +36,7 @@ impl EngineStream {
             }
             Payload::Loan(loan) => {
                 let start = loan.address();
-                if self.write_from_pinned(dst, start)? {
+                if self.copy_with_pinned(dst, start, true)? {
                     return Ok(Issue::Issued);
                 }
                 let writers = self.host_writers(&(start.addr()..start.addr() + dst.size as usize));

@@ -10,6 +10,10 @@
 #pragma OPENCL EXTENSION cl_khr_int64_extended_atomics : enable
 #endif
 
+#ifdef cl_khr_3d_image_writes
+#pragma OPENCL EXTENSION cl_khr_3d_image_writes : enable
+#endif
+
 #define GP_INLINE static inline __attribute__((always_inline, unused))
 #ifndef GP_FUNCTION
 #define GP_FUNCTION GP_INLINE

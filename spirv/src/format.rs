@@ -1,9 +1,10 @@
 //! Texel formats, and colours in them.
 
-use crate::{Result, ensure};
+use crate::{Error, Result};
+use rspirv::spirv::ImageFormat;
 
 /// In order of address; in the two packed ones, of bits as stated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Channels {
     R,
     Rg,
@@ -18,7 +19,7 @@ pub enum Channels {
     Rgb10A2,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Encoding {
     Unorm,
     Snorm,
@@ -29,12 +30,20 @@ pub enum Encoding {
     Srgb,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Format {
     pub channels: Channels,
     pub encoding: Encoding,
     /// Of each channel; zero for the packed ones.
     pub bits: u32,
+}
+
+/// What a kernel sees a texel's channels as.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TexelClass {
+    Float,
+    Uint,
+    Sint,
 }
 
 /// Red, green, blue and alpha, linear. Luminance and depth take the red.
@@ -55,8 +64,57 @@ impl Format {
             (Bgra, _, bits) => bits == 8,
             (_, _, bits) => matches!(bits, 8 | 16 | 32),
         };
-        ensure!(exists, Unsupported, "there is no such format: {self:?}");
-        Ok(())
+        exists
+            .then_some(())
+            .ok_or_else(|| Error::Unsupported(format!("there is no such format: {self:?}")))
+    }
+
+    /// SPIR-V's names are the channels, their bits and the encoding, as in `Rg16Snorm`.
+    pub(crate) fn of_spirv(declared: ImageFormat) -> Option<Self> {
+        let name = format!("{declared:?}").to_lowercase();
+        let (channels, rest) = [
+            ("rgb10a2", Channels::Rgb10A2),
+            ("rgba", Channels::Rgba),
+            ("rg", Channels::Rg),
+            ("r", Channels::R),
+        ]
+        .into_iter()
+        .find_map(|(prefix, channels)| Some((channels, name.strip_prefix(prefix)?)))?;
+        let suffix = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+        let encoding = match suffix {
+            "" => Encoding::Unorm,
+            "snorm" => Encoding::Snorm,
+            "ui" => Encoding::Uint,
+            "i" => Encoding::Sint,
+            "f" => Encoding::Float,
+            _ => return None,
+        };
+        Some(Self {
+            channels,
+            encoding,
+            bits: rest[..rest.len() - suffix.len()].parse().unwrap_or(0),
+        })
+    }
+
+    pub fn class(self) -> TexelClass {
+        match self.encoding {
+            Encoding::Uint => TexelClass::Uint,
+            Encoding::Sint => TexelClass::Sint,
+            _ => TexelClass::Float,
+        }
+    }
+
+    /// For red, green, blue and alpha: the lowest bit of its field, and the field's width or zero.
+    pub(crate) fn placement(self) -> [[u32; 2]; 4] {
+        let (mut placement, mut shift) = ([[0; 2]; 4], 0);
+        for (part, bits) in self.fields() {
+            placement[part] = [shift, bits];
+            shift += bits;
+        }
+        if self.channels == Channels::Luminance {
+            placement = [placement[0], placement[0], placement[0], placement[ALPHA]];
+        }
+        placement
     }
 
     /// From the lowest bits up: which part of a colour each field holds, and its width.
@@ -79,7 +137,7 @@ impl Format {
     }
 
     /// One texel. What is out of range is clamped, and a NaN is zero unless the format is a float.
-    pub(crate) fn encode(self, colour: Colour) -> Vec<u8> {
+    pub fn encode(self, colour: Colour) -> Vec<u8> {
         let (mut texel, mut shift) = (0_u128, 0);
         for (part, bits) in self.fields() {
             let (value, ones) = (colour[part], u64::MAX >> (64 - bits));

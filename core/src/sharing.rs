@@ -1,0 +1,237 @@
+//! Buffers and images that other APIs and processes use too.
+
+use crate::command::Command;
+use crate::executor::{Outside, Patience, Resource};
+use crate::image::{Backing, Image, ImageShape};
+use crate::{Buffer, BufferDesc, Device, Queue, QueueDesc, Result, ensure, error};
+use std::fmt::Display;
+use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+/// Memory by file descriptor, in the driver's opaque form. It suits only the same device and driver.
+#[derive(Debug)]
+pub struct SharedMemory {
+    pub descriptor: OwnedFd,
+    /// Of the whole allocation, which an importer has to be told.
+    pub size: u64,
+    /// Whether it was allocated for one buffer or image alone.
+    pub is_dedicated: bool,
+    /// Whether it holds an image in the device's own layout. Otherwise it holds bytes, or rows with no gaps.
+    pub is_tiled: bool,
+}
+
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    Exportable,
+    Imported(&'a SharedMemory),
+}
+
+/// The driver's own objects, as their bits. Zero where the backend or the object has none.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct NativeHandles {
+    /// A `VkInstance`, or a `cl_platform_id`.
+    pub platform: u64,
+    /// A `VkPhysicalDevice`, a `cl_device_id`, or an `hsa_agent_t`.
+    pub device: u64,
+    /// A `VkDevice`, or a `cl_context`.
+    pub context: u64,
+    /// Of Vulkan.
+    pub queue_family: u32,
+    /// A `VkQueue`, `VkBuffer` or `VkImage`; a `cl_command_queue` or `cl_mem`; an `hsa_queue_t` or an address.
+    pub object: u64,
+    /// Where a buffer starts in the driver's, which it may share with others.
+    pub offset: u64,
+    /// Names the device to other APIs.
+    pub uuid: [u8; 16],
+}
+
+pub fn duplicate(descriptor: BorrowedFd) -> Result<OwnedFd> {
+    descriptor
+        .try_clone_to_owned()
+        .map_err(|cause| error!(InvalidValue, "cannot use the descriptor: {cause}"))
+}
+
+/// Has a driver `import` a duplicate, which is the driver's if that works.
+pub fn import_with<T>(
+    descriptor: BorrowedFd,
+    import: impl FnOnce(RawFd) -> Result<T>,
+) -> Result<T> {
+    let identity = |raw: RawFd| {
+        // SAFETY: it fills in plain numbers, or fails.
+        unsafe {
+            let mut status: libc::stat = std::mem::zeroed();
+            (libc::fstat(raw, &mut status) == 0).then_some((status.st_dev, status.st_ino))
+        }
+    };
+    let raw = duplicate(descriptor)?.into_raw_fd();
+    import(raw).map_err(|cause| {
+        // Mesa closes it even so, against the standard.
+        if identity(raw) == identity(descriptor.as_raw_fd()) {
+            // SAFETY: it is still the duplicate.
+            drop(unsafe { OwnedFd::from_raw_fd(raw) });
+        }
+        error!(InvalidValue, "the driver refuses the descriptor: {cause}")
+    })
+}
+
+/// Whether an object is with its outside users, in the order of calls.
+#[derive(Default)]
+pub(crate) struct Custody(AtomicBool);
+
+impl Custody {
+    #[inline]
+    pub fn check_inside(&self, object: impl Display) -> Result<()> {
+        ensure!(
+            !self.0.load(Relaxed),
+            InvalidValue,
+            "{object} is in outside use; acquire it first"
+        );
+        Ok(())
+    }
+}
+
+/// A buffer or an image.
+#[derive(Clone, Copy)]
+pub enum Shared<'a> {
+    Buffer(&'a Buffer),
+    Image(&'a Image),
+}
+
+impl<'a> From<&'a Buffer> for Shared<'a> {
+    fn from(buffer: &'a Buffer) -> Self {
+        Self::Buffer(buffer)
+    }
+}
+
+impl<'a> From<&'a Image> for Shared<'a> {
+    fn from(image: &'a Image) -> Self {
+        Self::Image(image)
+    }
+}
+
+impl Backing {
+    pub(crate) fn resource(&self) -> &Resource {
+        match self {
+            Self::Rows(buffer) => buffer.resource(),
+            Self::Hardware(image) => image.resource(),
+        }
+    }
+
+    pub(crate) fn custody(&self) -> &Custody {
+        match self {
+            Self::Rows(buffer) => buffer.custody(),
+            Self::Hardware(image) => image.custody(),
+        }
+    }
+}
+
+impl Shared<'_> {
+    fn parts(&self) -> (&Device, Backing) {
+        match self {
+            Self::Buffer(buffer) => (buffer.device(), Backing::Rows(Buffer::clone(buffer))),
+            Self::Image(image) => (image.device(), image.backing.clone()),
+        }
+    }
+
+    /// A new descriptor for an object that was made exportable.
+    pub fn export(&self) -> Result<SharedMemory> {
+        let (device, backing) = self.parts();
+        device.outside()?.export_memory(backing.resource())
+    }
+
+    /// Valid while the object lives. An image that is kept in a buffer gives that buffer.
+    pub fn native_handles(&self) -> Result<NativeHandles> {
+        let (device, backing) = self.parts();
+        device.outside()?.native_handles(Some(backing.resource()))
+    }
+}
+
+impl Device {
+    pub(crate) fn outside(&self) -> Result<Box<dyn Outside>> {
+        self.executor()?.clone().outside()
+    }
+
+    pub fn native_handles(&self) -> Result<NativeHandles> {
+        self.outside()?.native_handles(None)
+    }
+
+    /// The memory's first `size` bytes. The buffer starts in outside use.
+    pub fn import_buffer(&self, size: u64, memory: &SharedMemory) -> Result<Buffer> {
+        ensure!(
+            !memory.is_tiled,
+            Unsupported,
+            "the memory holds an image in the device's own layout"
+        );
+        let resource = self.outside()?.create_buffer(size, Origin::Imported(memory))?;
+        let buffer = self.buffer(resource, size, &BufferDesc::default());
+        buffer.custody().0.store(true, Relaxed);
+        Ok(buffer)
+    }
+
+    /// An image that reads as zeros, and can be exported.
+    pub fn create_exportable_image(&self, shape: &ImageShape) -> Result<Image> {
+        let bytes = shape.check()?;
+        if !self.has_hardware_image(shape)? {
+            let rows = self
+                .create_buffer(bytes, &BufferDesc { exportable: true, ..BufferDesc::default() })?;
+            return Ok(self.image(shape, Backing::Rows(rows)));
+        }
+        let image =
+            self.hardware_image(shape, self.outside()?.create_image(shape, Origin::Exportable)?);
+        let queue = self.create_queue(&QueueDesc::default())?;
+        queue
+            .fill_image(&image, image.area(), [0.0; 4])
+            .and_then(|()| queue.finish())
+            .map(|()| image)
+    }
+
+    /// `shape` is that of the exported image. The image starts in outside use.
+    pub fn import_image(&self, shape: &ImageShape, memory: &SharedMemory) -> Result<Image> {
+        let bytes = shape.check()?;
+        if !memory.is_tiled {
+            return Ok(self.image(shape, Backing::Rows(self.import_buffer(bytes, memory)?)));
+        }
+        ensure!(
+            self.has_hardware_image(shape)?,
+            Unsupported,
+            "the device has no image of its own for {shape:?}"
+        );
+        ensure!(
+            bytes <= memory.size,
+            OutOfRange,
+            "{shape:?} does not fit in {} bytes",
+            memory.size
+        );
+        let image = self
+            .hardware_image(shape, self.outside()?.create_image(shape, Origin::Imported(memory))?);
+        image.backing.custody().0.store(true, Relaxed);
+        Ok(image)
+    }
+}
+
+impl Queue {
+    /// Others may use the object once this is complete. No command can, until it is acquired.
+    pub fn release<'a>(&self, object: impl Into<Shared<'a>>) -> Result<()> {
+        self.hand_over(object.into(), true)
+    }
+
+    /// Later commands see what others wrote. Those have finished, or the queue waits for their event first.
+    pub fn acquire<'a>(&self, object: impl Into<Shared<'a>>) -> Result<()> {
+        self.hand_over(object.into(), false)
+    }
+
+    fn hand_over(&self, object: Shared, outward: bool) -> Result<()> {
+        let (owner, object) = object.parts();
+        self.device().check_owns(owner, "the object")?;
+        let is_outside = &object.custody().0;
+        ensure!(
+            is_outside.swap(outward, Relaxed) != outward,
+            InvalidValue,
+            "the object {}",
+            if outward { "has been released already" } else { "is not in outside use" }
+        );
+        let command = Command::HandOver { object: object.clone(), outward };
+        self.submit(&command, false, Patience::Immediate)
+            .inspect_err(|_| is_outside.store(!outward, Relaxed))
+    }
+}
