@@ -13,6 +13,7 @@ use gpuproxy_core::image::{AddressMode, Filter, ImageKind, ImageShape, Sampler};
 use gpuproxy_core::opencl::takes_driver_images;
 use gpuproxy_core::sharing::Origin;
 use gpuproxy_core::{Binding, DeviceKind, Program, Result};
+use std::collections::hash_map::Entry;
 
 impl hal::Images for Device {
     fn has(&self, shape: &ImageShape) -> bool {
@@ -64,7 +65,7 @@ impl hal::Images for Device {
             _ => return Ok(None),
         };
         let mut samplers = self.0.samplers.lock();
-        if !samplers.contains_key(&sampler) {
+        if let Entry::Vacant(entry) = samplers.entry(sampler) {
             let filter =
                 if sampler.filter == Filter::Linear { CL_FILTER_LINEAR } else { CL_FILTER_NEAREST };
             let made = create!(clCreateSampler(
@@ -73,7 +74,7 @@ impl hal::Images for Device {
                 address,
                 filter
             ))?;
-            samplers.insert(sampler, SamplerHandle(made));
+            entry.insert(SamplerHandle(made));
         }
         Ok(Some(samplers[&sampler].0.expose_provenance() as u64))
     }

@@ -11,6 +11,8 @@ use std::sync::Arc;
 
 /// An overlapping copy passes through a temporary buffer of at most this size, which an H100's cache holds.
 const BOUNCE_BYTES: u64 = 16 << 20;
+/// What PCIe carries at once.
+const LINK_PACKET: u64 = 256;
 
 impl EngineStream {
     pub(in crate::engine) fn copy(&mut self, dst: &Region, src: &Region) -> Result<()> {
@@ -67,7 +69,9 @@ impl EngineStream {
         let (crosses_link, lane) =
             (dst.in_host_memory() || src.in_host_memory(), self.engine.marked_lane(self.lane));
         let computing = crosses_link && !lane.has_reached(lane.newest())?;
-        let path = plan::copy(dst.size, crosses_link, computing, &self.engine.hardware.abilities);
+        let skewed = !dst.offset.abs_diff(src.offset).is_multiple_of(LINK_PACKET);
+        let path =
+            plan::copy(dst.size, crosses_link, computing, skewed, &self.engine.hardware.abilities);
         tracing::trace!(size = dst.size, ?path, "copy");
         match path {
             CopyPath::Kernel => self.copy_by_kernel(dst, src),

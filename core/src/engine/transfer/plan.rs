@@ -108,15 +108,18 @@ pub(super) fn read(request: Request, abilities: &Abilities) -> ReadPath {
 }
 
 /// `crosses_link`: either side is host memory. `computing`: the stream's compute queue has work.
+/// `skewed`: the two sides lie differently in the link's packets.
 pub(super) fn copy(
     size: u64,
     crosses_link: bool,
     computing: bool,
+    skewed: bool,
     abilities: &Abilities,
 ) -> CopyPath {
     match (crosses_link, abilities.fast_device_copy) {
-        // An H100's DMA queues are 4% slower than its compute queue, so they are for overlap.
-        (true, _) if computing => CopyPath::Driver(route(size, abilities)),
+        // An H100's DMA queues are 4% slower than its compute queue, so they are for overlap; but they keep
+        // their speed in a skewed read, which the compute queue takes 1.7 times as long over.
+        (true, _) if computing || skewed => CopyPath::Driver(route(size, abilities)),
         (true, _) | (false, true) => CopyPath::Driver(Route::Compute),
         (false, false) => CopyPath::Kernel,
     }
