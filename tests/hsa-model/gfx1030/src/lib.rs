@@ -1,4 +1,16 @@
 //! Runs gfx1030 compute kernels, in wave32 or wave64, an instruction at a time.
+//!
+//! An instruction is decoded into a closure, a `Step`, that carries it out for a whole wave. As on
+//! hardware, a wave64 is two halves of 32 lanes. What hardware leaves undefined is poisoned or refused.
+
+mod decode;
+mod kernel;
+mod memory;
+mod number;
+mod scalar;
+mod schedule;
+mod vector;
+mod wave;
 
 /// A stretch of the GPU's address space that is one stretch of this process's.
 #[derive(Clone, Copy, Debug)]
@@ -65,11 +77,33 @@ pub enum Stop {
     Cancelled,
 }
 
+impl Stop {
+    /// Names the instruction that stopped, which the code that found the reason does not know.
+    fn at(self, pc: u64) -> Self {
+        match self {
+            Self::Fault { address, write, .. } => Self::Fault { address, write, pc },
+            Self::Trap { id, .. } => Self::Trap { id, pc },
+            Self::Violation(what) => {
+                Self::Violation(format!("{what}, by the instruction at {pc:#x}"))
+            }
+            Self::Unknown { .. } | Self::Cancelled => self,
+        }
+    }
+}
+
+/// Boxed, so that success fits a register.
+type Outcome<T = ()> = Result<T, Box<Stop>>;
+
+#[cold]
+fn violation<T>(what: impl Into<String>) -> Outcome<T> {
+    Err(Box::new(Stop::Violation(what.into())))
+}
+
 /// Runs every workgroup on the calling thread, asking `is_cancelled` now and then.
 pub fn run(
-    _dispatch: &Dispatch,
-    _memory: &dyn AddressSpace,
-    _is_cancelled: &dyn Fn() -> bool,
+    dispatch: &Dispatch,
+    memory: &dyn AddressSpace,
+    is_cancelled: &dyn Fn() -> bool,
 ) -> Result<(), Stop> {
-    Err(Stop::Unknown { words: Vec::new(), pc: 0 })
+    schedule::run(dispatch, memory, is_cancelled).map_err(|stop| *stop)
 }
