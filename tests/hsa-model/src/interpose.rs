@@ -113,11 +113,13 @@ fn open_topology_file(path: &str) -> Option<*mut FILE> {
     Some(unsafe { libc::fdopen(file.into_raw_fd(), c"r".as_ptr()) })
 }
 
+// SAFETY: a `dirent` is integers.
+const BLANK_ENTRY: dirent = unsafe { std::mem::zeroed() };
+
 thread_local! {
     /// The stream that stands for the directory of nodes, and how many it has yet to list.
     static NODE_LIST: Cell<Option<(*mut DIR, usize)>> = const { Cell::new(None) };
-    // SAFETY: a `dirent` is integers.
-    static NODE_ENTRY: Cell<dirent> = const { Cell::new(unsafe { std::mem::zeroed() }) };
+    static NODE_ENTRY: Cell<dirent> = const { Cell::new(BLANK_ENTRY) };
 }
 
 fn open_node_list(path: &str) -> Option<*mut DIR> {
@@ -135,7 +137,7 @@ fn next_node(directory: *mut DIR) -> Option<*mut dirent> {
     let node = left.checked_sub(1);
     NODE_LIST.set(node.map(|node| (stream, node)));
     Some(node.map_or(null_mut(), |node| {
-        let mut entry = NODE_ENTRY.get();
+        let mut entry = BLANK_ENTRY;
         entry.d_name[0] = (b'0' + node as u8) as c_char;
         NODE_ENTRY.set(entry);
         NODE_ENTRY.with(Cell::as_ptr)

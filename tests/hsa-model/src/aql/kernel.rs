@@ -8,7 +8,7 @@ use gpuproxy_gfx1030::{Dispatch, Stop};
 
 /// `index` and `slot` are the packet's number and its address in the ring.
 pub fn run(engine: &Engine, packet: &DispatchPacket, index: u64, slot: u64) -> Result<(), Halt> {
-    if packet.kernarg % 16 != 0 {
+    if !packet.kernarg.is_multiple_of(16) {
         fatal!("kernel arguments at {:#x} are not aligned to 16", packet.kernarg);
     }
     engine.check_injected_fault(packet.kernel_object)?;

@@ -112,21 +112,28 @@ fn copy(engine: &Engine, view: &View, transfer: &Transfer) -> Result<(), Halt> {
         for row in 0..transfer.rows {
             let start =
                 |side: Surface| side.first_byte + slice * side.slice_pitch + row * side.row_pitch;
-            let mut done = 0;
-            while done < transfer.row_bytes {
-                let (from, readable) = view.translate(start(transfer.from) + done, false)?;
-                let (to, writable) = view.translate(start(transfer.to) + done, true)?;
-                let length =
-                    (transfer.row_bytes - done).min(CHUNK_BYTES).min(readable).min(writable);
-                // SAFETY: the view holds both ranges.
-                unsafe { std::ptr::copy(from, to, length as usize) };
-                done += length;
-                engine.check_packet(view)?;
-            }
+            copy_row(engine, view, start(transfer.from), start(transfer.to), transfer.row_bytes)?;
         }
     }
     if view.has_reached_peer() {
         engine.count(Counter::PeerCopies);
+    }
+    Ok(())
+}
+
+fn copy_row(engine: &Engine, view: &View, from: u64, to: u64, bytes: u64) -> Result<(), Halt> {
+    if (1..bytes).contains(&from.abs_diff(to)) {
+        fatal!("an SDMA copy of {bytes} bytes from {from:#x} to {to:#x} overlaps itself");
+    }
+    let mut done = 0;
+    while done < bytes {
+        let (source, readable) = view.translate(from + done, false)?;
+        let (destination, writable) = view.translate(to + done, true)?;
+        let length = (bytes - done).min(CHUNK_BYTES).min(readable).min(writable);
+        // SAFETY: the view holds both ranges.
+        unsafe { std::ptr::copy(source, destination, length as usize) };
+        done += length;
+        engine.check_packet(view)?;
     }
     Ok(())
 }

@@ -130,7 +130,8 @@ fn sub_window(words: &[u32]) -> Transfer {
         let base = quadword(words);
         let row_pitch = count(words[3], 13, 19) * element_bytes;
         let slice_pitch = count(words[4], 0, 28) * element_bytes;
-        if base % 4 != 0 || row_pitch % 4 != 0 || (slices > 1 && slice_pitch % 4 != 0) {
+        let used_slice_pitch = if slices > 1 { slice_pitch } else { 0 };
+        if !(base | row_pitch | used_slice_pitch).is_multiple_of(4) {
             fatal!("an SDMA rect copy's base or pitch is not a multiple of 4: {words:08x?}");
         }
         let [x, y, z] =
@@ -152,7 +153,7 @@ fn fill(words: &[u32]) -> Packet {
     let (address, bytes) = (quadword(&words[1..]), count(words[4], 0, 30));
     match bits(words[0], 30, 2) {
         0 => Packet::Fill { address, pattern: [words[3] as u8; 4], bytes },
-        2 if address % 4 == 0 => {
+        2 if address.is_multiple_of(4) => {
             let bytes = bytes.next_multiple_of(4);
             Packet::Fill { address, pattern: words[3].to_le_bytes(), bytes }
         }
