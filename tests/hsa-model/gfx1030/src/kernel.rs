@@ -26,7 +26,8 @@ pub struct Kernel {
 }
 
 impl Kernel {
-    /// Reads a descriptor, or an `amd_kernel_code_t`, whose fields of interest lie at the same offsets.
+    /// Reads a descriptor, or an `amd_kernel_code_t`, whose fields of interest lie at the same
+    /// offsets.
     pub fn read(dispatch: &Dispatch, memory: &mut Memory) -> Outcome<Self> {
         check(dispatch)?;
         let mut words = [0; 16];
@@ -61,7 +62,8 @@ impl Kernel {
         (size.iter().product::<u32>() as usize).div_ceil(self.lanes)
     }
 
-    /// Makes `wave` the `index`th of `group`. `scratch` is its slot and that slot's offset, if it has one.
+    /// Makes `wave` the `index`th of `group`. `scratch` is its slot and that slot's offset, if it
+    /// has one.
     pub fn start(
         &self,
         wave: &mut Wave,

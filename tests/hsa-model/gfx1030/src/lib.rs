@@ -1,7 +1,8 @@
 //! Runs gfx1030 compute kernels, in wave32 or wave64, an instruction at a time.
 //!
 //! An instruction is decoded into a closure, a `Step`, that carries it out for a whole wave. As on
-//! hardware, a wave64 is two halves of 32 lanes. What hardware leaves undefined is poisoned or refused.
+//! hardware, a wave64 is two halves of 32 lanes. What hardware leaves undefined is poisoned or
+//! refused.
 
 mod decode;
 mod kernel;

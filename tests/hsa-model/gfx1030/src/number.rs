@@ -119,7 +119,8 @@ lanes! {
     Ieee: IeeeMode 1, |x| Ieee(x as u32 != 0), |x: Ieee| x.0.into();
 }
 
-/// Most arithmetic is written once, in doubles, which are wide enough that rounding twice does no harm.
+/// Most arithmetic is written once, in doubles, which are wide enough that rounding twice does no
+/// harm.
 pub trait Float: Lane + PartialOrd {
     const FRACTION_BITS: u32;
     const SIGN: u64 = 1 << (Self::KIND.bits - 1);

@@ -49,7 +49,8 @@ pub fn run(
     Ok(())
 }
 
-/// Every workgroup once: from a random one, in random strides that share no factor with their number.
+/// Every workgroup once: from a random one, in random strides that share no factor with their
+/// number.
 fn workgroups(
     dispatch: &Dispatch,
     rng: &mut Rng,

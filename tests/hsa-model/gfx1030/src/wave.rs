@@ -198,8 +198,9 @@ pub fn lanes_of(mut mask: u32) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Calls `work`, compiled for the widest vectors the host has. It must be `#[inline(always)]` for that.
-/// The arguments are passed, not captured, so that the compiler knows that they do not overlap.
+/// Calls `work`, compiled for the widest vectors the host has. It must be `#[inline(always)]` for
+/// that. The arguments are passed, not captured, so that the compiler knows that they do not
+/// overlap.
 #[inline(always)]
 pub fn vectorized<A, B, R>(a: A, b: &mut B, work: impl FnOnce(A, &mut B) -> R) -> R {
     #[cfg(target_arch = "x86_64")]

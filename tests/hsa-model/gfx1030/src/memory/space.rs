@@ -100,7 +100,8 @@ impl<'a> Memory<'a> {
         while !bytes.is_empty() {
             let (host, available) = self.stretch(address, false)?;
             let (now, later) = bytes.split_at_mut(bytes.len().min(available));
-            // SAFETY: `available` bytes are valid at `host`, and no register is in the address space.
+            // SAFETY: `available` bytes are valid at `host`, and no register is in the address
+            // space.
             unsafe { host.copy_to_nonoverlapping(now.as_mut_ptr(), now.len()) };
             (address, bytes) = (address.wrapping_add(now.len() as u64), later);
         }
@@ -198,7 +199,8 @@ impl<'a> Memory<'a> {
     }
 }
 
-/// The offset in each lane's private memory of the interleaved words that start at a global address.
+/// The offset in each lane's private memory of the interleaved words that start at a global
+/// address.
 pub fn private_offset(wave: &Wave, address: u64) -> Outcome<u64> {
     let (offset, lanes) = (address.wrapping_sub(wave.slot.start), wave.lanes() as u64);
     if wave.slot.size == 0 {

@@ -129,7 +129,8 @@ impl Action {
             if held >> first & 1 == 0 {
                 self.run_in_pieces(wave, memory, space, half, first, addresses)?;
             }
-            // SAFETY: the window holds these lanes' accesses, and was asked for writing if they write.
+            // SAFETY: the window holds these lanes' accesses, and was asked for writing if they
+            // write.
             unsafe { self.apply(wave, half, held & waiting, &window, addresses) }?;
             waiting &= !(held | 1 << first);
         }

@@ -39,7 +39,8 @@ pub fn sopp(code: &mut Instruction) -> Option<Step> {
     let if_set = opcode % 2 == 1;
     let mode_field = |shift| set_register(MODE, shift, 4, Scalar::Constant(immediate.into()));
     match opcode {
-        // Timing and hints: nop, wakeup, waitcnt, setprio, icache_inv, perflevel, prefetch, clause, depctr.
+        // Timing and hints: nop, wakeup, waitcnt, setprio, icache_inv, perflevel, prefetch, clause,
+        // depctr.
         0x00 | 0x03 | 0x0c | 0x0f | 0x13..=0x15 | 0x20..=0x23 => register_step(|_| ()),
         0x01 => last_step(code, |wave| wave.state = State::Ended),
         0x02 => branch(code, NULL, |_| true),

@@ -30,7 +30,8 @@ fn comparison<T: Lane + PartialOrd>(allowed: u32) -> Option<Operation> {
     op(move |a: T, b: T| Flag(compare(allowed, a, b)))
 }
 
-/// The bits are the two NaNs, then infinity, normal, denormal and zero below zero, and back up above it.
+/// The bits are the two NaNs, then infinity, normal, denormal and zero below zero, and back up
+/// above it.
 #[inline(always)]
 fn is_in_class<T: Float>(value: T, classes: u32) -> Flag {
     let magnitude = value.pack() & !T::SIGN;

@@ -108,8 +108,8 @@ pub fn swizzle(code: &mut Instruction, pattern: u32, source: u32, result: u32) -
     shuffled_move(code.vgprs(source, 1), code.vgprs(result, 1), move |_, _| Shuffle::new(from))
 }
 
-/// ds_bpermute_b32, where a lane's address says whom it reads, and ds_permute_b32, where it says whom it
-/// writes.
+/// ds_bpermute_b32, where a lane's address says whom it reads, and ds_permute_b32, where it says
+/// whom it writes.
 pub fn permute(code: &mut Instruction, pulls: bool, offset: u32, vgprs: [u32; 3]) -> Option<Step> {
     let [address, source, result] = vgprs.map(|vgpr| code.vgprs(vgpr, 1));
     shuffled_move(source, result, move |wave, half| {

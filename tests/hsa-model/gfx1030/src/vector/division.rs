@@ -7,8 +7,8 @@ fn lift<T: Float>() -> i32 {
     2 * T::KIND.bits as i32
 }
 
-/// v_div_scale. Scales `value`, the numerator or the denominator, so that no step meets a denormal or
-/// overflows. The flag says that only one of the two is scaled, which `scaled_fma` must undo.
+/// v_div_scale. Scales `value`, the numerator or the denominator, so that no step meets a denormal
+/// or overflows. The flag says that only one of the two is scaled, which `scaled_fma` must undo.
 pub fn scale<T: Float>(value: T, denominator: T, numerator: T) -> (T, bool) {
     let (d, n, lift) = (denominator.wide().abs(), numerator.wide().abs(), lift::<T>());
     let smallest_normal = power_of_two(1 - T::BIAS);

@@ -1,7 +1,8 @@
 //! Decodes the vector ALU's encodings.
 //!
-//! Operations go by their VOP3 opcodes: VOPC's are the same, VOP2's start at 0x100 and VOP1's at 0x180.
-//! A new one is a line in `integer`, `float` or `compare`, and works in every encoding with every modifier.
+//! Operations go by their VOP3 opcodes: VOPC's are the same, VOP2's start at 0x100 and VOP1's at
+//! 0x180. A new one is a line in `integer`, `float` or `compare`, and works in every encoding with
+//! every modifier.
 
 mod compare;
 mod cross_lane;
