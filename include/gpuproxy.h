@@ -174,7 +174,7 @@
 // For writing, with undefined contents to start with.
 #define GP_MAP_DISCARD 3
 
-// SPIR-V of either flavour, or what the extension of a loaded file says.
+// SPIR-V of either flavour, an AMD code object, or what the extension of a loaded file says.
 #define GP_FORMAT_DEFAULT 0
 
 // Vulkan-flavour SPIR-V, as GLSL, HLSL and Slang compile to.
@@ -182,14 +182,17 @@
 
 #define GP_FORMAT_WGSL 2
 
-// This and the next two are native to the opencl backend: not portable, and without bounds checks.
+// For the opencl and hsa backends. This and the rest are native: not portable, and without bounds checks.
 #define GP_FORMAT_OPENCL_C 3
 
-// From gp_module_get_binary, for the same kind of device.
+// From gp_module_get_binary on the opencl backend, for the same kind of device.
 #define GP_FORMAT_OPENCL_BINARY 4
 
 // OpenCL-flavour SPIR-V, where the driver takes it.
 #define GP_FORMAT_KERNEL_SPIRV 5
+
+// For the hsa backend: of version 4 to 6, as its gp_module_get_binary gives.
+#define GP_FORMAT_CODE_OBJECT 6
 
 // Lets kernels skip bounds checks. An access outside a binding is then undefined behaviour.
 #define GP_MODULE_UNCHECKED (1 << 0)

@@ -5,9 +5,7 @@ mod exercise;
 
 use gpuproxy_spirv::opencl::Target;
 use gpuproxy_spirv::{Error, Program, Source};
-use gpuproxy_tests::{KERNELS, code};
-use std::io::Write;
-use std::process::{Command, Stdio};
+use gpuproxy_tests::{KERNELS, clang_for_amd, code};
 
 fn program(name: &str) -> Option<Program> {
     let source =
@@ -16,25 +14,28 @@ fn program(name: &str) -> Option<Program> {
     Some(exercise::softened(&program.with_binding_counts(&[]).unwrap()).unwrap())
 }
 
-/// This shows that clang takes it with no header, and no more: nothing here runs it.
+/// With clang, since Debian's comgr is older than two of these. Nothing runs the code.
 #[test]
-fn every_kernel_compiles_for_amd() {
+fn every_kernel_compiles_for_other_amd_gpus() {
     let mut compiled = 0;
     for (name, program) in KERNELS.iter().filter_map(|&(name, _)| Some((name, program(name)?))) {
-        let translation = match program.to_opencl(Target::Amd { wave_size: 32 }, true) {
-            Err(Error::Unsupported(_)) if ["addresses", "cooperative.wgsl"].contains(&name) => {
-                continue;
-            }
-            translation => translation.unwrap(),
-        };
-        let flags = "-x cl -cl-std=CL1.2 -cl-no-stdinc -target amdgcn-amd-amdhsa -mcpu=gfx1030 -nogpulib -O2 -w -S -o /dev/null -";
-        let mut clang =
-            Command::new("clang").args(flags.split(' ')).stdin(Stdio::piped()).spawn().unwrap();
-        clang.stdin.take().unwrap().write_all(translation.source.as_bytes()).unwrap();
-        assert!(clang.wait().unwrap().success(), "{name}");
-        compiled += 1;
+        for (gpu, wave_size) in [("gfx90a", 64), ("gfx942", 64), ("gfx1100", 32)] {
+            let translation = match program.to_opencl(Target::Amd { wave_size }, true) {
+                Err(Error::Unsupported(_)) if ["addresses", "cooperative.wgsl"].contains(&name) => {
+                    continue;
+                }
+                translation => translation.unwrap(),
+            };
+            println!("{name} for {gpu}");
+            let object = clang_for_amd(
+                translation.source.as_bytes(),
+                &format!("-mcpu={gpu} -cl-no-stdinc -c"),
+            );
+            assert!(object.starts_with(b"\x7fELF"));
+            compiled += 1;
+        }
     }
-    assert!(compiled > 30);
+    assert!(compiled > 90);
 }
 
 #[test]

@@ -5,7 +5,6 @@ mod batch;
 mod device;
 mod external;
 mod image;
-mod includes;
 mod kernel;
 mod memory;
 mod module;

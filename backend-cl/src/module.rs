@@ -1,98 +1,49 @@
 //! Native modules: OpenCL C, whole or as objects to link; binaries; and Kernel SPIR-V.
 
 use crate::device::Context;
-use crate::includes::{anchored, with_includes};
 use crate::kernel::Kernel;
 use crate::program::{Description, Executable};
 use crate::signature::{describe, measure_values};
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::hal::{self, downcast};
-use gpuproxy_core::native::{Built, NativeCode, NativeFormat};
-use gpuproxy_core::{Interface, Result, ensure, error};
-use std::path::{Component, Path};
+use gpuproxy_core::native::{
+    Built, NativeCode, NativeFormat, SourceUnit, not_an_object, not_linked,
+};
+use gpuproxy_core::{Interface, Result, ensure};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
 
 const ARGUMENT_INFO: &str = "-cl-kernel-arg-info";
 
-/// All that goes into compiling one source.
-struct Unit {
-    text: Vec<u8>,
-    options: String,
-    headers: Vec<(String, Vec<u8>)>,
-    /// `None` where what it includes cannot be told.
-    key: Option<Key>,
-    /// Whether it includes files, which could change before a later compile.
-    reads_files: bool,
-}
-
-/// Without a byte-order mark, or the NUL of a C string.
-fn plain(text: &[u8]) -> &[u8] {
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    text.strip_suffix(b"\0").unwrap_or(text)
-}
+struct Unit(SourceUnit);
 
 impl Unit {
     fn new(context: &Context, code: &NativeCode) -> Result<Self> {
-        let options = format!(
-            "{} {ARGUMENT_INFO}",
-            code.build.options.replace(['\r', '\n', '\t'], " ").trim()
-        );
-        let is_given =
-            |name: &[u8]| code.build.headers.iter().any(|header| header.name.as_bytes() == name);
-        let text = code.folder.map_or(plain(code.bytes).into(), |folder| {
-            anchored(plain(code.bytes), folder, is_given)
-        });
-        let (mut key, mut texts) =
-            (context.physical.cache_key.and(&[&text, options.as_bytes()]), vec![&text[..]]);
-        for header in code.build.headers {
-            // Some drivers write each header to a file of that name.
-            let is_relative = Path::new(header.name)
-                .components()
-                .all(|part| matches!(part, Component::Normal(_)));
-            ensure!(
-                is_relative && !header.name.is_empty(),
-                InvalidValue,
-                "header name {:?} is not a plain relative path",
-                header.name
-            );
-            key = key.and(&[header.name.as_bytes(), header.text]);
-            texts.push(header.text);
-        }
-        let (without_files, key) = (key, with_includes(key, &texts, &options));
-        // Drivers have caches of their own, and NVIDIA's does not notice a changed header.
-        let version = key.map_or_else(|| format!("{:?}", SystemTime::now()), |key| key.hex());
-        let text = [&text[..], b"\n\n// ", version.as_bytes(), b"\n"].concat();
-        let headers = code
-            .build
-            .headers
-            .iter()
-            .map(|header| (header.name.into(), plain(header.text).into()))
-            .collect();
-        Ok(Self { text, options, headers, key, reads_files: key != Some(without_files) })
+        SourceUnit::new(code, context.physical.cache_key).map(Self)
+    }
+
+    fn options(&self) -> String {
+        format!("{} {ARGUMENT_INFO}", self.0.options)
     }
 
     fn compile(&self, context: &Arc<Context>) -> Result<Executable> {
-        Executable::from_source(context, &self.text)?.compiled(&self.options, &self.headers)
+        Executable::from_source(context, &self.0.text)?.compiled(&self.options(), &self.0.headers)
     }
 
     /// With `appendix` after its text. Also returns the log of compiling, where that is a step of its own.
     fn build(&self, context: &Arc<Context>, appendix: &str) -> Result<(Executable, String)> {
         let program =
-            Executable::from_source(context, &[&self.text, appendix.as_bytes()].concat())?;
-        if self.headers.is_empty() {
-            let built = program.built(&self.options).or_else(|error| {
-                match self.options.strip_suffix(ARGUMENT_INFO) {
-                    // With that option NVIDIA's compiler writes broken PTX for a kernel with no parameters.
-                    Some(options) if error.to_string().contains("ptxas") => {
-                        Executable::from_source(context, &self.text)?.built(options)
-                    }
-                    _ => Err(error),
+            Executable::from_source(context, &[&self.0.text, appendix.as_bytes()].concat())?;
+        if self.0.headers.is_empty() {
+            let built = program.built(&self.options()).or_else(|error| {
+                match error.to_string().contains("ptxas") {
+                    // With argument info NVIDIA's compiler writes broken PTX for a kernel with no parameters.
+                    true => Executable::from_source(context, &self.0.text)?.built(&self.0.options),
+                    false => Err(error),
                 }
             });
             return Ok((built?, String::new()));
         }
-        let object = program.compiled(&self.options, &self.headers)?;
+        let object = program.compiled(&self.options(), &self.0.headers)?;
         Ok((Executable::linked(context, &[&object], "")?, object.log()))
     }
 }
@@ -121,20 +72,13 @@ fn described(executable: Executable, earlier_log: &str) -> Result<(Executable, D
 impl Module {
     pub fn build(context: &Arc<Context>, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
         let (options, name) = (code.build.options, &context.physical.info.name);
-        let is_source = code.format == NativeFormat::OpenClC;
-        ensure!(
-            is_source || !code.build.compile_only && code.build.headers.is_empty(),
-            InvalidValue,
-            "only OpenCL C takes headers or is compiled separately"
-        );
-        ensure!(is_source || !code.bytes.is_empty(), InvalidModule, "the module is empty");
         match code.format {
             NativeFormat::OpenClC if code.build.compile_only => {
                 Self::object(context, Unit::new(context, code)?)
             }
             NativeFormat::OpenClC => {
                 let unit = Unit::new(context, code)?;
-                Self::complete(context, unit.key, || {
+                Self::complete(context, unit.0.key, || {
                     let (executable, log) = unit.build(context, "")?;
                     let (executable, (log, mut kernels)) = described(executable, &log)?;
                     measure_values(&executable, &mut kernels, |appendix| {
@@ -146,6 +90,7 @@ impl Module {
             NativeFormat::OpenClBinary => Self::complete(context, None, || {
                 described(Executable::from_binary(context, code.bytes)?.built(options)?, "")
             }),
+            NativeFormat::CodeObject => Err(code.format.refusal()),
             NativeFormat::KernelSpirv => {
                 ensure!(
                     context.physical.takes_spirv,
@@ -181,8 +126,10 @@ impl Module {
     }
 
     fn object(context: &Arc<Context>, unit: Unit) -> Result<Built<Box<dyn hal::Module>>> {
-        let (log_key, compiled) =
-            (unit.key.filter(|_| !unit.reads_files).map(|key| key.and(&[b"log"])), OnceLock::new());
+        let (log_key, compiled) = (
+            unit.0.key.filter(|_| !unit.0.reads_files).map(|key| key.and(&[b"log"])),
+            OnceLock::new(),
+        );
         let log = match log_key.and_then(|key| context.cache.get(key)) {
             Some(log) => String::from_utf8_lossy(&log).into(),
             None => {
@@ -205,19 +152,14 @@ impl Module {
     fn as_object(&self) -> Result<(&Unit, &OnceLock<Executable>)> {
         match &self.stage {
             Stage::Object(unit, compiled) => Ok((unit, compiled)),
-            Stage::Complete(_) => Err(error!(
-                InvalidValue,
-                "only modules that were compiled separately can be linked"
-            )),
+            Stage::Complete(_) => Err(not_an_object()),
         }
     }
 
     fn executable(&self) -> Result<&Arc<Executable>> {
         match &self.stage {
             Stage::Complete(executable) => Ok(executable),
-            Stage::Object(..) => {
-                Err(error!(InvalidValue, "the module was compiled separately; link it first"))
-            }
+            Stage::Object(..) => Err(not_linked()),
         }
     }
 }
@@ -244,7 +186,7 @@ impl hal::Module for Module {
         let start = context.physical.cache_key.and(&[b"link", options.as_bytes()]);
         let key = objects
             .iter()
-            .try_fold(start, |key, (unit, _)| Some(key.and(&[unit.key?.hex().as_bytes()])));
+            .try_fold(start, |key, (unit, _)| Some(key.and(&[unit.0.key?.hex().as_bytes()])));
         Self::complete(context, key, || {
             for (unit, compiled) in objects.iter().filter(|(_, compiled)| compiled.get().is_none())
             {

@@ -153,6 +153,8 @@ impl Physical {
             confines_to_range: u64::from(info.limits.native_alignment) <= GRANULE,
             compute_queues: if is_cpu { 1 } else { 3 },
             dma_queues: kind == DeviceKind::DiscreteGpu,
+            copies_beside_kernels: true,
+            dma_rects: None,
             fast_device_copy: is_cpu,
             fast_kernel_read: false,
             // On an H100, staged reads reach 24 GB/s without allowing for it, and 40 with.

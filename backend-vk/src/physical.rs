@@ -103,6 +103,8 @@ impl Physical {
             confines_to_range: features.confines_to_range(),
             compute_queues: (compute_family.queues as usize - 1).max(1),
             dma_queues: dma_family.is_some(),
+            copies_beside_kernels: true,
+            dma_rects: None,
             fast_device_copy: kind == DeviceKind::Cpu,
             // On an H100, changing from kernels to the copy engine takes 2.5 us.
             fast_kernel_read: kind != DeviceKind::Cpu,

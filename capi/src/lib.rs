@@ -25,6 +25,7 @@ mod logging;
 
 pub use gpuproxy_core::*;
 
+use gpuproxy_hsa::Hsa;
 use gpuproxy_opencl::OpenCl;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock};
@@ -33,7 +34,11 @@ use std::sync::{Arc, LazyLock};
 pub fn backends() -> &'static Backends {
     static BACKENDS: LazyLock<Backends> = LazyLock::new(|| {
         logging::start();
-        Backends(vec![Arc::new(Vulkan::default()), Arc::new(OpenCl::default())])
+        Backends(vec![
+            Arc::new(Vulkan::default()),
+            Arc::new(OpenCl::default()),
+            Arc::new(Hsa::default()),
+        ])
     });
     &BACKENDS
 }

@@ -92,6 +92,16 @@ impl KernelCache {
         }
     }
 
+    /// What `make` makes, or what it once made for the same key.
+    pub fn get_or_make(
+        &self,
+        key: Option<Key>,
+        make: impl FnOnce() -> crate::Result<Vec<u8>>,
+    ) -> crate::Result<Vec<u8>> {
+        let stored = key.and_then(|key| self.get(key));
+        stored.map_or_else(|| make().inspect(|made| _ = key.map(|key| self.put(key, made))), Ok)
+    }
+
     fn write(&self, path: &Path, key: Key, data: &[u8]) -> io::Result<()> {
         let folder = path.parent().ok_or(io::ErrorKind::NotFound)?;
         let room = self

@@ -9,6 +9,7 @@ use crate::executor::Executor;
 use crate::format::Format;
 use crate::image::{Area, ImageShape, Sampler};
 use crate::native::{Built, NativeCode};
+use crate::rect::{Extent, Pitches};
 use crate::sharing::{NativeHandles, Origin, SharedMemory};
 use crate::{Backend, DeviceInfo, Error, Result, error};
 use gpuproxy_spirv::{Binding, Interface, Program};
@@ -35,12 +36,25 @@ pub struct Abilities {
     pub compute_queues: usize,
     /// Whether [`QueueRole::Upload`] and [`QueueRole::Download`] run beside kernels.
     pub dma_queues: bool,
+    /// Whether a compute queue takes [`Batch::copy`].
+    pub copies_beside_kernels: bool,
+    /// `None` unless those two queues take [`Batch::copy_rect`].
+    pub dma_rects: Option<RectLimits>,
     /// Whether [`Batch::copy`] beats a kernel within device memory, as it does on a CPU.
     pub fast_device_copy: bool,
     /// Whether a kernel beats it in bringing a few bytes to the host.
     pub fast_kernel_read: bool,
     /// Whether DMA is slow into lines that a core's own cache holds.
     pub slow_snooping: bool,
+}
+
+/// In bytes.
+#[derive(Clone, Copy, Debug)]
+pub struct RectLimits {
+    /// Of each side's first byte, its pitches and the rows' length.
+    pub alignment: u64,
+    pub max_row_pitch: u64,
+    pub max_slice_pitch: u64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -72,7 +86,9 @@ pub enum QueueRole {
     Compute(usize),
     /// Compute, ahead of the others where the hardware has priorities.
     Urgent,
-    /// Only [`Batch::copy`] and [`Batch::barrier`] are recorded for these two.
+    /// Compute, with [`Batch::timestamp`], which may slow a queue.
+    Timed,
+    /// Only copies of buffers and barriers are recorded for these two.
     Upload,
     Download,
 }
@@ -119,6 +135,12 @@ pub trait Device: Send + Sync {
     }
     /// Every role can be had, if need be by sharing a hardware queue.
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
+
+    /// Readies a copy on the upload queue from `peers`, which is any other open device's, to `own`. False if
+    /// there can be none.
+    fn join_peer(&self, _own: &dyn Buffer, _peers: &dyn Buffer) -> Result<bool> {
+        Ok(false)
+    }
 
     /// Of the device, and of a buffer or an image. The offset is left at zero.
     fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles>;
@@ -242,6 +264,19 @@ pub trait Batch: Any + Send {
     /// The ranges are of one size and do not overlap.
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()>;
 
+    /// Each range is its rect's hull.
+    ///
+    /// # Safety
+    /// The rects are within [`Abilities::dma_rects`] and do not overlap. No pitch is less than what it steps over.
+    unsafe fn copy_rect(
+        &mut self,
+        _dst: (Range, Pitches),
+        _src: (Range, Pitches),
+        _extent: Extent,
+    ) -> Result<()> {
+        Err(error!(Internal, "the device copies no rects"))
+    }
+
     /// Copies bits, converting nothing. Only on a device that has [`Images`], and not on an upload or download queue.
     ///
     /// # Safety
@@ -262,6 +297,16 @@ pub trait Batch: Any + Send {
     /// # Safety
     /// Only that of the trait.
     unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()>;
+
+    /// Notes the time when all before it is complete. Only on a [`QueueRole::Timed`] queue.
+    fn timestamp(&mut self) -> Result<()> {
+        Err(error!(Internal, "the queue keeps no time"))
+    }
+
+    /// Once the batch is complete: each of those times, in nanoseconds from any start.
+    fn timestamps(&mut self) -> Result<Vec<u64>> {
+        Ok(Vec::new())
+    }
 
     fn barrier(&mut self);
 

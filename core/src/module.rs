@@ -18,7 +18,7 @@ pub enum ModuleFormat {
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ModuleDesc<'a> {
-    /// By default SPIR-V of either flavour, or what a file's extension says.
+    /// By default SPIR-V of either flavour, a code object, or what a file's extension says.
     pub format: Option<ModuleFormat>,
     /// For native formats.
     pub build: BuildOptions<'a>,
@@ -99,9 +99,14 @@ impl Device {
             Limit,
             "the module is over the limit of {MAX_SOURCE_BYTES} bytes"
         );
-        let kernel_flavour = gpuproxy_spirv::is_kernel_flavour(bytes)
-            .then_some(ModuleFormat::Native(NativeFormat::KernelSpirv));
-        let source = match desc.format.or(kernel_flavour).unwrap_or(ModuleFormat::Spirv) {
+        let by_contents = || match bytes {
+            [0x7f, b'E', b'L', b'F', ..] => ModuleFormat::Native(NativeFormat::CodeObject),
+            _ if gpuproxy_spirv::is_kernel_flavour(bytes) => {
+                ModuleFormat::Native(NativeFormat::KernelSpirv)
+            }
+            _ => ModuleFormat::Spirv,
+        };
+        let source = match desc.format.unwrap_or_else(by_contents) {
             ModuleFormat::Spirv => Source::spirv(bytes)?,
             ModuleFormat::Wgsl => Source::wgsl(bytes)?,
             ModuleFormat::Native(format) => {
@@ -110,12 +115,10 @@ impl Device {
                     InvalidValue,
                     "{format:?} has no bounds checks, so it needs ModuleDesc::trusted"
                 );
-                return Ok(self.native_module(executor.build_native(&NativeCode {
-                    format,
-                    bytes,
-                    build: desc.build,
-                    folder,
-                })?));
+                let code = NativeCode { format, bytes, build: desc.build, folder };
+                return Ok(
+                    self.native_module(code.check().and_then(|()| executor.build_native(&code))?)
+                );
             }
         };
         let BuildOptions { options, headers, compile_only } = desc.build;

@@ -455,7 +455,8 @@ fn native_code_goes_through_every_call() {
                 out,
             )
         };
-        if text(asked(|out| gp_device_get_info(device.0, out)).backend.as_ptr()) != "opencl" {
+        let backend = text(asked(|out| gp_device_get_info(device.0, out)).backend.as_ptr());
+        if backend == "vulkan" {
             return fails(compile(MAIN, &mut null_mut()), GP_ERROR_UNSUPPORTED, "opencl backend");
         }
         let objects = [MAIN, c"int twice(int x) { return 2 * x; }"]
@@ -475,7 +476,8 @@ fn native_code_goes_through_every_call() {
             "do not fit",
         );
         ok(gp_module_get_binary(linked.0, binary.as_mut_ptr().cast(), binary.len(), &mut 0));
-        let desc = gp_module_desc { format: GP_FORMAT_OPENCL_BINARY, ..zeroed() };
+        let format = if backend == "hsa" { GP_FORMAT_CODE_OBJECT } else { GP_FORMAT_OPENCL_BINARY };
+        let desc = gp_module_desc { format, ..zeroed() };
         let loaded = made(|out| {
             gp_module_create(device.0, binary.as_ptr().cast(), binary.len(), &desc, out)
         });

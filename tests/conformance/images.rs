@@ -150,7 +150,7 @@ fn images_larger_than_a_piece_or_than_the_hardware_allows_work() {
     let images = [(); 2].map(|()| {
         create(&rig, ImageKind::D2, format(Rgba, Unorm, 8), [3001, (132 * MIB / 12_004) as u32, 1])
     });
-    assert!(images[0].is_hardware());
+    assert_eq!(images[0].is_hardware(), rig.device.adapter().backend() != "hsa");
     exercise(&rig, &mut random, images, 6);
     let images =
         [(); 2].map(|()| create(&rig, ImageKind::D2, format(R, Uint, 8), [1_000_000, 2, 1]));

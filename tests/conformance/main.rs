@@ -22,7 +22,7 @@ mod texels;
 mod transfers;
 mod workgroups;
 
-use gpuproxy::{ErrorKind, Result};
+use gpuproxy_tests::assert_fails;
 
 const KIB: usize = 1 << 10;
 const MIB: usize = 1 << 20;
@@ -31,16 +31,6 @@ fn random_bytes(random: &mut fastrand::Rng, size: usize) -> Vec<u8> {
     let mut bytes = vec![0; size];
     random.fill(&mut bytes);
     bytes
-}
-
-/// Checks the kind of the error, and that its message has each of `mentions`.
-#[track_caller]
-fn assert_fails<T>(result: Result<T>, kind: ErrorKind, mentions: &[&str]) {
-    let Err(error) = result else { panic!("expected {kind:?}, but it worked") };
-    assert_eq!(error.kind(), kind, "{error}");
-    mentions
-        .iter()
-        .for_each(|part| assert!(error.to_string().contains(part), "{part:?} is not in: {error}"));
 }
 
 /// What `slow.comp` makes of a value.

@@ -1,4 +1,4 @@
-//! OpenCL's own forms of code. Every other backend must refuse them, and name the one that does not.
+//! Backends' own forms of code. Every other backend must refuse them, and name the one that does not.
 
 use crate::assert_fails;
 use gpuproxy::ErrorKind::*;
@@ -21,7 +21,7 @@ fn source(rig: &Rig, text: &str, build: BuildOptions) -> Result<Module> {
 }
 
 pub fn takes_opencl(rig: &Rig) -> bool {
-    let takes = rig.device.adapter().backend() == "opencl";
+    let takes = rig.device.adapter().backend() != "vulkan";
     if !takes {
         assert_fails(
             source(rig, "", Default::default()),
@@ -232,10 +232,15 @@ fn sources_are_compiled_with_headers_and_linked() {
 fn a_binary_loads_again() {
     let rig = Rig::open();
     let Some(module) = sample(&rig) else { return };
-    let load = |bytes: &[u8]| {
-        rig.device
-            .create_module(bytes, &trusted(Some(NativeFormat::OpenClBinary), Default::default()))
+    let (own, other) = match rig.device.adapter().backend() {
+        "hsa" => (NativeFormat::CodeObject, NativeFormat::OpenClBinary),
+        _ => (NativeFormat::OpenClBinary, NativeFormat::CodeObject),
     };
+    let load_as = |format, bytes: &[u8]| {
+        rig.device.create_module(bytes, &trusted(Some(format), Default::default()))
+    };
+    let load = |bytes: &[u8]| load_as(own, bytes);
+    assert_fails(load_as(other, &module.binary().unwrap()), Unsupported, &["backend does"]);
     let (loaded, out) = (load(&module.binary().unwrap()).unwrap(), rig.zeros(16));
     let args = [&[0, 1, 2].map(|slot| Arg::buffer(slot, &out))[..], &fixed_arguments()].concat();
     rig.queue.launch(&kernel(&loaded, "everything"), [1; 3], &args).unwrap();

@@ -66,6 +66,8 @@ fn the_environment_chooses_the_device_and_never_falls_back() {
         ("VK_ICD_FILENAMES", "/nonexistent"),
         ("OCL_ICD_VENDORS", "/nonexistent"),
         ("OCL_ICD_FILENAMES", "/nonexistent"),
+        ("ROCR_VISIBLE_DEVICES", ""),
+        ("HSA_MODEL_GPUS", "0"),
     ];
     let refusal = selection_with(&no_drivers);
     assert!(refusal.contains("NoDriver") && refusal.contains("Install"), "{refusal}");

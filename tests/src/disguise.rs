@@ -4,6 +4,7 @@
 use gpuproxy::hal::{self, Abilities, Crossing, Mapping, MemoryKind, QueueRole, Range, downcast};
 use gpuproxy::image::Area;
 use gpuproxy::native::{Built, NativeCode};
+use gpuproxy::rect::{Extent, Pitches};
 use gpuproxy::sharing::NativeHandles;
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
 use std::any::Any;
@@ -21,7 +22,7 @@ pub enum Disguise {
     LargeBar,
     /// A discrete card whose memory is not mappable, with the fewest optional features.
     NoBar,
-    /// A unified-memory device with very small limits, the largest alignments and no images.
+    /// A unified-memory device with very small limits, the largest alignments, no images and only kernels to copy with.
     Cramped,
 }
 
@@ -79,6 +80,7 @@ impl hal::Driver for Driver {
                     max_groups: [65_535, 3, 2],
                     compute_queues: 1,
                     dma_queues: false,
+                    copies_beside_kernels: false,
                     ..discrete
                 }
             }
@@ -274,9 +276,26 @@ impl hal::Batch for Batch {
         let apart = !std::ptr::addr_eq(dst.buffer, src.buffer)
             || dst.offset.abs_diff(src.offset) >= dst.size;
         assert!(dst.size == src.size && dst.size > 0 && apart);
+        assert!(self.is_dma || self.shared.abilities.copies_beside_kernels);
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }
+    }
+
+    unsafe fn copy_rect(
+        &mut self,
+        dst: (Range, Pitches),
+        src: (Range, Pitches),
+        extent: Extent,
+    ) -> Result<()> {
+        assert!(
+            self.is_dma
+                && [dst, src].iter().all(|(range, pitches)| range.size >= pitches.reach(extent))
+        );
+        // SAFETY: the caller's promise.
+        unsafe {
+            self.inner.copy_rect((unwrapped(dst.0), dst.1), (unwrapped(src.0), src.1), extent)
+        }
     }
 
     unsafe fn copy_image(

@@ -5,5 +5,17 @@ mod process;
 mod rig;
 
 pub use disguise::{Disguise, Probe};
-pub use process::{in_own_process, is_own_process, rerun, resident_bytes};
+pub use process::{clang_for_amd, in_own_process, is_own_process, rerun, resident_bytes};
 pub use rig::{KERNELS, Rig, code, each_rig, shared_rig};
+
+use gpuproxy::{ErrorKind, Result};
+
+/// Checks the kind of the error, and that its message has each of `mentions`.
+#[track_caller]
+pub fn assert_fails<T>(result: Result<T>, kind: ErrorKind, mentions: &[&str]) {
+    let Err(error) = result else { panic!("expected {kind:?}, but it worked") };
+    assert_eq!(error.kind(), kind, "{error}");
+    mentions
+        .iter()
+        .for_each(|part| assert!(error.to_string().contains(part), "{part:?} is not in: {error}"));
+}

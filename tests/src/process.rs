@@ -1,4 +1,4 @@
-//! For tests that measure the whole process or change its environment.
+//! For tests that measure the whole process or change its environment, or run a compiler.
 
 use std::process::{Command, Output};
 use std::{env, fs, thread};
@@ -38,4 +38,16 @@ pub fn resident_bytes() -> u64 {
     let status = fs::read_to_string("/proc/self/status").unwrap();
     let line = status.lines().find_map(|line| line.strip_prefix("VmRSS:")).unwrap();
     line.trim().trim_end_matches(" kB").parse::<u64>().unwrap() << 10
+}
+
+/// What clang makes of OpenCL C, with no device library.
+pub fn clang_for_amd(source: &[u8], flags: &str) -> Vec<u8> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("k.cl"), source).unwrap();
+    let flags = format!("-target amdgcn-amd-amdhsa -nogpulib -O2 -w k.cl -o k {flags}");
+    let mut clang = Command::new("clang-19");
+    // Another ROCm's folder has another libLLVM.
+    clang.args(flags.split(' ')).current_dir(&folder).env_remove("LD_LIBRARY_PATH");
+    assert!(clang.status().unwrap().success(), "{flags}");
+    fs::read(folder.path().join("k")).unwrap()
 }

@@ -6,6 +6,7 @@ use gpuproxy::{
     Arg, Backends, Buffer, BufferDesc, Device, Kernel, KernelDesc, Module, ModuleDesc,
     ModuleFormat, Placement, Queue, Result, hal,
 };
+use gpuproxy_hsa::Hsa;
 use gpuproxy_opencl::OpenCl;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -67,11 +68,14 @@ impl Rig {
             LazyLock::new(|| [Vulkan::default(), Vulkan::without_push_descriptors()]);
         static OPENCL: LazyLock<[OpenCl; 2]> =
             LazyLock::new(|| [OpenCl::default(), OpenCl::by_the_standard_alone()]);
+        static HSA: LazyLock<[Hsa; 2]> = LazyLock::new(|| [Hsa::default(), Hsa::in_waves_of_64()]);
         let inner: &'static dyn hal::Driver = match (adapter.backend(), disguise) {
             ("vulkan", Disguise::NoBar) => &VULKAN[1],
             ("vulkan", _) => &VULKAN[0],
             ("opencl", Disguise::NoBar) => &OPENCL[1],
             ("opencl", _) => &OPENCL[0],
+            ("hsa", Disguise::NoBar) => &HSA[1],
+            ("hsa", _) => &HSA[0],
             (other, _) => panic!("the suite cannot disguise {other}"),
         };
         let probe = Arc::<Probe>::default();

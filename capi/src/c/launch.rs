@@ -168,8 +168,8 @@ unsafe fn value_of<'a>(
         }
         // SAFETY: the caller's promise.
         GP_ARG_IMAGE => return unsafe { pinned::<gp_image>(arg, pins) }.map(ArgValue::Image),
-        // SAFETY: the caller's promise.
         GP_ARG_SAMPLER => {
+            // SAFETY: the caller's promise.
             return unsafe { options(arg.object.cast::<gp_sampler>()) }?
                 .checked()
                 .map(ArgValue::Sampler);

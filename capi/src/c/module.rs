@@ -11,25 +11,28 @@ use safer_ffi::derive_ReprC;
 use std::ffi::{OsStr, c_char, c_void};
 use std::os::unix::ffi::OsStrExt;
 
-/// SPIR-V of either flavour, or what the extension of a loaded file says.
+/// SPIR-V of either flavour, an AMD code object, or what the extension of a loaded file says.
 pub const GP_FORMAT_DEFAULT: u32 = 0;
 /// Vulkan-flavour SPIR-V, as GLSL, HLSL and Slang compile to.
 pub const GP_FORMAT_SPIRV: u32 = 1;
 pub const GP_FORMAT_WGSL: u32 = 2;
-/// This and the next two are native to the opencl backend: not portable, and without bounds checks.
+/// For the opencl and hsa backends. This and the rest are native: not portable, and without bounds checks.
 pub const GP_FORMAT_OPENCL_C: u32 = 3;
-/// From gp_module_get_binary, for the same kind of device.
+/// From gp_module_get_binary on the opencl backend, for the same kind of device.
 pub const GP_FORMAT_OPENCL_BINARY: u32 = 4;
 /// OpenCL-flavour SPIR-V, where the driver takes it.
 pub const GP_FORMAT_KERNEL_SPIRV: u32 = 5;
+/// For the hsa backend: of version 4 to 6, as its gp_module_get_binary gives.
+pub const GP_FORMAT_CODE_OBJECT: u32 = 6;
 
-const FORMATS: [(u32, Option<ModuleFormat>); 6] = [
+const FORMATS: [(u32, Option<ModuleFormat>); 7] = [
     (GP_FORMAT_DEFAULT, None),
     (GP_FORMAT_SPIRV, Some(ModuleFormat::Spirv)),
     (GP_FORMAT_WGSL, Some(ModuleFormat::Wgsl)),
     (GP_FORMAT_OPENCL_C, Some(ModuleFormat::Native(NativeFormat::OpenClC))),
     (GP_FORMAT_OPENCL_BINARY, Some(ModuleFormat::Native(NativeFormat::OpenClBinary))),
     (GP_FORMAT_KERNEL_SPIRV, Some(ModuleFormat::Native(NativeFormat::KernelSpirv))),
+    (GP_FORMAT_CODE_OBJECT, Some(ModuleFormat::Native(NativeFormat::CodeObject))),
 ];
 
 /// Lets kernels skip bounds checks. An access outside a binding is then undefined behaviour.

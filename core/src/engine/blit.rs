@@ -96,6 +96,8 @@ pub(super) fn max_window(hardware: &Hardware) -> u64 {
     (hardware.limits.max_storage_range.min(by_groups).min(1 << 31) & !(GRANULE - 1)) - 2 * GRANULE
 }
 
+/// Copies the bytes that are in `part` of each window.
+///
 /// # Safety
 /// The ranges are windows of one size, up to [`max_window`], which do not overlap and outlive the batch.
 pub(super) unsafe fn copy_window(
@@ -103,9 +105,14 @@ pub(super) unsafe fn copy_window(
     recording: &mut Recording,
     dst: hal::Range,
     src: hal::Range,
+    part: std::ops::Range<u64>,
 ) {
     let units = src.size / UNIT;
-    let params = Params { first: 0, end: src.size as u32, values: [0, 0, units as u32 - 1, 0] };
+    let params = Params {
+        first: part.start as u32,
+        end: part.end as u32,
+        values: [0, 0, units as u32 - 1, 0],
+    };
     let groups = [units.div_ceil(COPY_GROUP_UNITS) as u32, 1, 1];
     // SAFETY: the caller's promise.
     unsafe {

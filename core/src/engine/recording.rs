@@ -4,6 +4,7 @@
 //! lane's worker does that while the caller goes on.
 
 use crate::image::Area;
+use crate::rect::{Extent, Pitches};
 use crate::{Result, hal};
 use std::ptr::NonNull;
 
@@ -17,6 +18,8 @@ enum Operation {
     },
     /// Takes the next two ranges.
     Copy,
+    /// Takes the next two ranges, whose pitches these are.
+    CopyRect(Box<([Pitches; 2], Extent)>),
     /// Takes the next range. Boxed, to keep the common ones small.
     CopyImage(Box<(NonNull<dyn hal::Image>, Area, bool)>),
     Textures(Box<[hal::Texture]>),
@@ -96,6 +99,19 @@ impl Recording {
     }
 
     /// # Safety
+    /// As [`hal::Batch::copy_rect`].
+    pub unsafe fn copy_rect(
+        &mut self,
+        dst: (hal::Range, Pitches),
+        src: (hal::Range, Pitches),
+        extent: Extent,
+    ) {
+        // SAFETY: the caller's promise.
+        [dst.0, src.0].into_iter().for_each(|range| unsafe { self.add_range(range) });
+        append(&mut self.operations, Operation::CopyRect(([dst.1, src.1], extent).into()));
+    }
+
+    /// # Safety
     /// As [`hal::Batch::copy_image`].
     pub unsafe fn copy_image(
         &mut self,
@@ -145,6 +161,11 @@ impl Recording {
                     let pair = next_ranges(2);
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy(pair[0], pair[1]) }
+                }
+                Operation::CopyRect(rect) => {
+                    let (pair, ([dst, src], extent)) = (next_ranges(2), *rect);
+                    // SAFETY: promised when it was recorded.
+                    unsafe { batch.copy_rect((pair[0], dst), (pair[1], src), extent) }
                 }
                 Operation::CopyImage(copy) => {
                     let (image, area, to_image) = *copy;

@@ -1,6 +1,6 @@
 //! From buffer to buffer.
 
-use super::plan::{self, CopyPath, Route};
+use super::plan::{self, CopyPath, CopyRequest};
 use crate::Result;
 use crate::command::Region;
 use crate::engine::storage::{EngineBuffer, Span};
@@ -69,21 +69,37 @@ impl EngineStream {
         let (crosses_link, lane) =
             (dst.in_host_memory() || src.in_host_memory(), self.engine.marked_lane(self.lane));
         let computing = crosses_link && !lane.has_reached(lane.newest())?;
-        let skewed = !dst.offset.abs_diff(src.offset).is_multiple_of(LINK_PACKET);
-        let path =
-            plan::copy(dst.size, crosses_link, computing, skewed, &self.engine.hardware.abilities);
+        let request = CopyRequest {
+            size: dst.size,
+            crosses_link,
+            computing,
+            skewed: !dst.offset.abs_diff(src.offset).is_multiple_of(LINK_PACKET),
+            splits_host_word: dst.in_host_memory() && !(dst.offset | dst.size).is_multiple_of(4),
+        };
+        let path = plan::copy(request, &self.engine.hardware.abilities);
         tracing::trace!(size = dst.size, ?path, "copy");
-        match path {
-            CopyPath::Kernel => self.copy_by_kernel(dst, src),
-            CopyPath::Driver(route) => self.copy_by_driver(self.lane_for(route, dst), dst, src),
-        }
+        self.copy_by(path, dst, src).map(drop)
     }
 
-    pub(super) fn lane_for(&self, route: Route, dst: Span) -> usize {
-        match route {
-            Route::Compute => self.lane,
-            Route::Dma if dst.in_host_memory() => DOWNLOAD_LANE,
-            Route::Dma => UPLOAD_LANE,
+    /// The spans are of one size and do not overlap. Returns the lane that it is on.
+    pub(super) fn copy_by(&mut self, path: CopyPath, dst: Span, src: Span) -> Result<usize> {
+        let (lane, accesses) = (self.lane_for(path, dst), [dst.written(), src.read()]);
+        if path == CopyPath::Kernel {
+            return self.copy_by_kernel(dst, src).map(|()| lane);
+        }
+        self.record(lane, &accesses, 0, |hardware, batch| {
+            batch.admit(hardware, &accesses);
+            // SAFETY: both are kept alive, and the caller keeps them apart.
+            unsafe { batch.recording.copy(dst.raw(), src.raw()) };
+        })
+        .map(|()| lane)
+    }
+
+    pub(super) fn lane_for(&self, path: CopyPath, dst: Span) -> usize {
+        match path {
+            CopyPath::Kernel | CopyPath::Driver => self.lane,
+            CopyPath::Dma if dst.in_host_memory() => DOWNLOAD_LANE,
+            CopyPath::Dma => UPLOAD_LANE,
         }
     }
 }

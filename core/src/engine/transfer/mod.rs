@@ -15,7 +15,7 @@ pub(super) use crew::Crew;
 pub(super) use pinned::{Pin, PinnedRanges};
 pub(super) use staging::Staging;
 
-use super::storage::{Access, Span};
+use super::storage::Access;
 use super::stream::EngineStream;
 use crate::Result;
 use crate::executor::{Marks, Patience};
@@ -53,15 +53,5 @@ impl EngineStream {
             marks.merge(delivered);
         }
         marks
-    }
-
-    /// The backend's own copy, on `lane`. The spans are of one size and do not overlap.
-    fn copy_by_driver(&mut self, lane: usize, dst: Span, src: Span) -> Result<()> {
-        let accesses = [dst.written(), src.read()];
-        self.record(lane, &accesses, 0, |hardware, batch| {
-            batch.admit(hardware, &accesses);
-            // SAFETY: both are kept alive, and the caller keeps them apart.
-            unsafe { batch.recording.copy(dst.raw(), src.raw()) };
-        })
     }
 }

@@ -82,7 +82,13 @@ impl EngineStream {
             // SAFETY: the source is kept alive, the scratch belongs to the batch, and both are windows.
             unsafe {
                 match by_kernel {
-                    true => blit::copy_window(hardware, &mut batch.recording, room, window.raw()),
+                    true => blit::copy_window(
+                        hardware,
+                        &mut batch.recording,
+                        room,
+                        window.raw(),
+                        0..window.size,
+                    ),
                     false => batch.recording.copy(room, window.raw()),
                 }
             }

@@ -1,7 +1,7 @@
-//! Rects. A kernel moves the rows on the device, and the crew on the host: never a command for each row.
+//! Rects. A kernel or a DMA engine moves the rows on the device, and the crew on the host: never a command for each.
 
 use super::crew::Manner;
-use super::plan::{self, Reach};
+use super::plan::{self, CopyPath, Reach};
 use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Loan, Payload, Rect};
@@ -175,7 +175,34 @@ impl EngineStream {
             ))
         });
         pieces.try_for_each(|(to, from, extent)| {
-            self.copy_rect_by_kernel((to, dst.pitches), (from, src.pitches), extent)
+            self.move_rect((to, dst.pitches), (from, src.pitches), extent, extent).map(drop)
         })
+    }
+
+    /// As [`Self::copy_rect_by_kernel`], which would take `padded` as its extent. Returns the lane that it is on.
+    pub(super) fn move_rect(
+        &mut self,
+        dst: (Span, Pitches),
+        src: (Span, Pitches),
+        extent: Extent,
+        padded: Extent,
+    ) -> Result<usize> {
+        let (sides, crosses_link) = (
+            [dst, src].map(|(span, pitches)| (span.offset, pitches)),
+            dst.0.in_host_memory() != src.0.in_host_memory(),
+        );
+        let path = plan::rect(sides, extent, crosses_link, &self.engine.hardware.abilities);
+        let (lane, accesses) = (self.lane_for(path, dst.0), [dst.0.written(), src.0.read()]);
+        if path == CopyPath::Kernel {
+            return self.copy_rect_by_kernel(dst, src, padded).map(|()| lane);
+        }
+        self.record(lane, &accesses, 0, |hardware, batch| {
+            batch.admit(hardware, &accesses);
+            // SAFETY: both are kept alive and apart, and the planner has checked the limits.
+            unsafe {
+                batch.recording.copy_rect((dst.0.raw(), dst.1), (src.0.raw(), src.1), extent)
+            };
+        })
+        .map(|()| lane)
     }
 }

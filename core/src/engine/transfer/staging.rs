@@ -1,7 +1,7 @@
 //! Large transfers from and to ordinary memory, pipelined through rings of pinned chunks.
 
 use super::crew::Manner;
-use super::plan::{Route, Staged};
+use super::plan::{CopyPath, Staged};
 use crate::Result;
 use crate::engine::Engine;
 use crate::engine::storage::{Span, Storage};
@@ -115,23 +115,24 @@ impl EngineStream {
     /// Moves one chunk between its `slot` and the device at once, and returns when that will be complete.
     fn send_chunk(
         &mut self,
-        route: Route,
+        path: CopyPath,
         chunk: &Chunk,
         slot: Span,
         is_write: bool,
     ) -> Result<Marks> {
         let (device, packed) = (chunk.device, Pitches::packed(chunk.extent, 4));
-        let lane = self.lane_for(route, if is_write { device } else { slot });
-        match (chunk.pitches, is_write) {
-            (None, true) => self.copy_by_driver(lane, device, slot),
-            (None, false) => self.copy_by_driver(lane, slot, device),
+        let [_, height, depth] = chunk.extent;
+        let lane = match (chunk.pitches, is_write) {
+            (None, true) => self.copy_by(path, device, slot),
+            (None, false) => self.copy_by(path, slot, device),
             (Some(pitches), true) => {
-                self.copy_rect_by_kernel((device, pitches), (slot, packed), chunk.extent)
+                self.move_rect((device, pitches), (slot, packed), chunk.extent, chunk.extent)
             }
-            (Some(pitches), false) => self.copy_rect_by_kernel(
+            (Some(pitches), false) => self.move_rect(
                 (slot, packed),
                 (device, pitches),
-                [packed.row, chunk.extent[1], chunk.extent[2]],
+                chunk.extent,
+                [packed.row, height, depth],
             ),
         }?;
         let marks = self.last_on(lane);
@@ -156,12 +157,12 @@ impl EngineStream {
             let filling = unsafe { ring.engine.crew.start(rows, Manner::for_transfer(size)) };
             if let Some((chunk, slot)) = filled.replace((chunk, slot)) {
                 emptied[(index - 1) % ring.chunks()] =
-                    self.send_chunk(staged.route, &chunk, slot, true)?;
+                    self.send_chunk(staged.path, &chunk, slot, true)?;
             }
             drop(filling);
         }
         filled.map_or(Ok(()), |(chunk, slot)| {
-            self.send_chunk(staged.route, &chunk, slot, true).map(drop)
+            self.send_chunk(staged.path, &chunk, slot, true).map(drop)
         })
     }
 
@@ -185,7 +186,7 @@ impl EngineStream {
                 let (slot, (address, pitches)) = ring.place(index, &chunk);
                 let rows =
                     HostCopy { dst: chunk.host, src: (address, pitches), extent: chunk.extent };
-                arrivals.push_back((self.send_chunk(staged.route, &chunk, slot, false)?, rows));
+                arrivals.push_back((self.send_chunk(staged.path, &chunk, slot, false)?, rows));
             }
             drop(draining.take());
             let Some((arrived, rows)) = arrivals.pop_front() else { return Ok(()) };

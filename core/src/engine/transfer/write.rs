@@ -1,10 +1,10 @@
 //! From host memory to a buffer.
 
-use super::plan::{self, MAX_INLINE, WritePath};
+use super::plan::{self, CopyPath, MAX_INLINE, WritePath};
 use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Payload, Region};
-use crate::engine::blit::Blit;
+use crate::engine::blit::{self, Blit};
 use crate::engine::heap::GRANULE;
 use crate::engine::scatter;
 use crate::engine::storage::{EngineBuffer, Span};
@@ -83,19 +83,36 @@ impl EngineStream {
                     |hardware, batch| batch.pack_write(hardware, dst, bytes),
                 )
             }
-            _ => self.record(
-                self.lane,
-                &[dst.written()],
-                dst.size + 2 * GRANULE,
-                |hardware, batch| {
-                    batch.admit(hardware, &[dst.written()]);
-                    let offset = batch.scratch.store(bytes, GRANULE, dst.offset % GRANULE);
-                    // SAFETY: the destination is kept alive, and the scratch belongs to the batch.
-                    unsafe {
-                        batch.recording.copy(dst.raw(), batch.scratch.range(offset, dst.size))
-                    };
-                },
-            ),
+            _ => self.write_inline(dst, bytes, path == WritePath::Inline(CopyPath::Kernel)),
         }
+    }
+
+    fn write_inline(&mut self, dst: Span, bytes: &[u8], by_kernel: bool) -> Result<()> {
+        let hardware = &self.engine.hardware;
+        let window = if by_kernel {
+            hardware.prepare_blit(Blit::Copy).map(|()| dst.window(blit::alignment(hardware)))?
+        } else {
+            dst
+        };
+        self.record(self.lane, &[window.written()], dst.size + 3 * GRANULE, |hardware, batch| {
+            batch.admit(hardware, &[window.written()]);
+            let first = dst.offset - window.offset;
+            let offset = batch.scratch.store(bytes, GRANULE, dst.offset % GRANULE) - first;
+            batch.scratch.take(window.size - first - dst.size, 1);
+            let src = batch.scratch.range(offset, window.size);
+            // SAFETY: the destination is kept alive, the scratch belongs to the batch, and both lie alike in a granule.
+            unsafe {
+                match by_kernel {
+                    true => blit::copy_window(
+                        hardware,
+                        &mut batch.recording,
+                        window.raw(),
+                        src,
+                        first..first + dst.size,
+                    ),
+                    false => batch.recording.copy(dst.raw(), src),
+                }
+            }
+        })
     }
 }

@@ -83,9 +83,25 @@ ulong __ockl_get_local_id(uint), __ockl_get_group_id(uint), __ockl_get_num_group
 #define GP_REJOIN(lanes) __builtin_amdgcn_wave_barrier()
 typedef ulong gp_lanes;
 typedef struct { uint lane; } gp_subgroup;
-// 33 is LLVM's "not equal".
-#define gp_ballot(subgroup, holds) (__builtin_amdgcn_uicmp((uint)(holds), 0u, 33) & GP_ALL_LANES)
+static inline __attribute__((always_inline)) gp_lanes gp_ballot(gp_subgroup *subgroup, uint holds) {
+    // LLVM 15 would otherwise reuse an earlier ballot of the same value, taken when other lanes were active.
+    __asm__ volatile("" : "+v"(holds));
+    // 33 is LLVM's "not equal".
+    return __builtin_amdgcn_uicmp(holds, 0u, 33) & ~0ul >> (64 - GP_LANES);
+}
 #define gp_active(subgroup) gp_ballot(subgroup, 1)
+#if GP_LANES == 64 && __has_builtin(__builtin_amdgcn_permlane16)
+// From gfx10 on, a permute reaches only its own half of a wave of 64.
+static inline uint gp_read32(gp_subgroup *subgroup, gp_lanes active, uint bits, uint lane) {
+    uint found = 0;
+    for (gp_lanes rest = active; rest; rest &= rest - 1) {
+        uint source = __builtin_ctzl(rest), offered = __builtin_amdgcn_readlane(bits, source);
+        found = source == lane ? offered : found;
+    }
+    return found;
+}
+#else
 #define gp_read32(subgroup, active, bits, lane) (uint)__builtin_amdgcn_ds_bpermute((lane) * 4, (uint)(bits))
+#endif
 #define gp_read64(subgroup, active, bits, lane) \
     ((ulong)gp_read32(subgroup, active, (bits) >> 32, lane) << 32 | gp_read32(subgroup, active, bits, lane))

@@ -8,7 +8,6 @@ mod instructions;
 mod integers;
 mod memory;
 mod program;
-mod speed;
 mod strictness;
 mod waves;
 

@@ -1,6 +1,11 @@
 //! Code in a backend's own forms. It is not portable, and nothing keeps it inside its buffers.
 
-use crate::{Result, error};
+mod includes;
+mod source;
+
+pub use source::SourceUnit;
+
+use crate::{Error, Result, ensure, error};
 use gpuproxy_spirv::Interface;
 use std::path::Path;
 
@@ -11,17 +16,20 @@ pub enum NativeFormat {
     OpenClBinary,
     /// SPIR-V of the OpenCL flavour.
     KernelSpirv,
+    /// AMD's, of version 4 or later, for the device's own architecture.
+    CodeObject,
 }
 
 impl NativeFormat {
     /// For a backend that does not take it.
-    pub fn refusal(self) -> crate::Error {
-        let what = match self {
-            Self::OpenClC => "OpenCL C",
-            Self::OpenClBinary => "an OpenCL binary",
-            Self::KernelSpirv => "OpenCL-flavour Kernel SPIR-V",
+    pub fn refusal(self) -> Error {
+        let (what, takers) = match self {
+            Self::OpenClC => ("OpenCL C", "the opencl backend and the hsa backend do"),
+            Self::OpenClBinary => ("an OpenCL binary", "the opencl backend does"),
+            Self::KernelSpirv => ("OpenCL-flavour Kernel SPIR-V", "the opencl backend does"),
+            Self::CodeObject => ("an AMD code object", "the hsa backend does"),
         };
-        error!(Unsupported, "this backend does not take {what}; the opencl backend does")
+        error!(Unsupported, "this backend does not take {what}; {takers}")
     }
 }
 
@@ -48,6 +56,29 @@ pub struct NativeCode<'a> {
     pub build: BuildOptions<'a>,
     /// Where it was loaded from, which is searched for its headers.
     pub folder: Option<&'a Path>,
+}
+
+impl NativeCode<'_> {
+    pub(crate) fn check(&self) -> Result<()> {
+        let is_source = self.format == NativeFormat::OpenClC;
+        ensure!(
+            is_source || !self.build.compile_only && self.build.headers.is_empty(),
+            InvalidValue,
+            "only OpenCL C takes headers or is compiled separately"
+        );
+        ensure!(is_source || !self.bytes.is_empty(), InvalidModule, "the module is empty");
+        Ok(())
+    }
+}
+
+/// For linking a whole module.
+pub fn not_an_object() -> Error {
+    error!(InvalidValue, "only modules that were compiled separately can be linked")
+}
+
+/// For running an object, or taking its binary.
+pub fn not_linked() -> Error {
+    error!(InvalidValue, "the module was compiled separately; link it first")
 }
 
 /// What a build makes: `T` is the builder's own.

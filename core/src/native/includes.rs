@@ -2,7 +2,7 @@
 //!
 //! It does not preprocess: a file that is named anywhere counts, in every folder that it could be in.
 
-use gpuproxy_core::cache::Key;
+use crate::cache::Key;
 use rustc_hash::FxHashSet;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
