@@ -13,7 +13,7 @@ const AMD: u32 = 0x1002;
 /// Attributes that are newer than the declarations. An older ROCr refuses them.
 const NEAREST_CPU: hsa_agent_info_t = 0xA113;
 const MEMORY_PROPERTIES: hsa_agent_info_t = 0xA114;
-const IS_APU: u8 = 1;
+const IS_APU: u8 = 1 << 1;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Pool {
@@ -32,9 +32,9 @@ pub(crate) struct Gpu {
     /// Coherent only at the ends of a batch, which lets the GPU cache it and do every atomic on it.
     pub host_memory: Pool,
     pub argument_memory: Pool,
-    /// Whether the host can reach all of its own memory.
+    /// Whether the host can reach all of its own memory, and flush what it writes there.
     pub has_large_bar: bool,
-    /// The address of the register that flushes the host's writes to that, or zero.
+    /// The address of the register that flushes the host's writes to that.
     pub flush_register: usize,
     pub max_queue_size: u32,
 }
@@ -193,8 +193,10 @@ impl Gpu {
             spirv_version: (1, 6),
             capabilities: Target::Amd { wave_size }.capabilities().collect(),
         };
-        // ROCr copies a rect only by DMA, which it has from gfx9 on and which this setting turns off.
-        let has_rects = !architecture.starts_with("gfx8")
+        let is_one_of =
+            |prefixes: &[&str]| prefixes.iter().any(|prefix| architecture.starts_with(prefix));
+        // ROCr copies a rect only by DMA, which it does not use on these and which this setting turns off.
+        let has_rects = !is_one_of(&["gfx8", "gfx1013"])
             && std::env::var("HSA_ENABLE_SDMA").as_deref() != Ok("0");
         let abilities = Abilities {
             max_allocation: memory_size,
@@ -214,6 +216,9 @@ impl Gpu {
             fast_kernel_read: true,
             slow_snooping: false,
         };
+        // On these, AMD's own runtimes do not rely on the register.
+        let can_flush = !registers.HDP_MEM_FLUSH_CNTL.is_null()
+            && !is_one_of(&["gfx8", "gfx900", "gfx906", "gfx101"]);
         Ok(Self {
             agent,
             cpu,
@@ -223,7 +228,7 @@ impl Gpu {
             own_memory,
             host_memory,
             argument_memory,
-            has_large_bar: own_memory.is_some_and(|pool| can_reach(cpu, pool)),
+            has_large_bar: can_flush && own_memory.is_some_and(|pool| can_reach(cpu, pool)),
             flush_register: registers.HDP_MEM_FLUSH_CNTL.expose_provenance(),
             max_queue_size,
         })
@@ -252,7 +257,7 @@ impl Gpu {
             std::arch::x86_64::_mm_sfence()
         };
         std::sync::atomic::fence(std::sync::atomic::Ordering::SeqCst);
-        if self.has_large_bar && self.flush_register != 0 {
+        if self.has_large_bar {
             let register = std::ptr::with_exposed_provenance_mut::<u32>(self.flush_register);
             // SAFETY: ROCr maps the register for good. Reading it back waits for the write to arrive.
             unsafe {

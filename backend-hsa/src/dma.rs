@@ -9,7 +9,7 @@ use crate::runtime::call;
 use crate::timeline::{Signal, Timeline};
 use gpuproxy_core::hal::{self, Crossing, Range, downcast};
 use gpuproxy_core::rect::{Extent, Pitches};
-use gpuproxy_core::{Result, error};
+use gpuproxy_core::{ErrorKind, Result, error};
 use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::sync::Arc;
@@ -130,7 +130,7 @@ impl hal::Batch for Batch {
         let (direction, corner) =
             (if is_upload { hsaHostToDevice } else { hsaDeviceToHost }, hsa_dim3_t::default());
         // SAFETY: the caller's promise.
-        self.enqueue(&src.0, |count, awaited, done| unsafe {
+        let enqueued = self.enqueue(&src.0, |count, awaited, done| unsafe {
             call!(hsa_amd_memory_async_copy_rect(
                 &to,
                 &corner,
@@ -143,6 +143,20 @@ impl hal::Batch for Batch {
                 awaited,
                 done
             ))
+        });
+        if !enqueued.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory) {
+            return enqueued;
+        }
+        // ROCr could not make its DMA queue, and has only a linear kernel in its place.
+        let mut rows = (0..extent[2]).flat_map(|z| (0..extent[1]).map(move |y| [0, y, z]));
+        rows.try_for_each(|corner| {
+            let [dst, src] = [dst, src].map(|(range, pitches)| Range {
+                offset: range.offset + pitches.offset_of(corner),
+                size: extent[0],
+                ..range
+            });
+            // SAFETY: the caller's promise, for one row.
+            unsafe { self.copy(dst, src) }
         })
     }
 

@@ -1,4 +1,5 @@
-// The types and macros of OpenCL C 1.2, which go before a user's source.
+// The types and macros of OpenCL C 1.2, which go before a user's source. Later builds of comgr add clang's own.
+#ifndef _OPENCL_BASE_H_
 #pragma OPENCL EXTENSION cl_khr_fp16 : enable
 typedef unsigned char uchar;
 typedef unsigned short ushort;
@@ -164,4 +165,5 @@ GP_EACH_TYPE(GP_VECTORS)
 #define as_double4(x) __builtin_astype((x), double4)
 #define as_double8(x) __builtin_astype((x), double8)
 #define as_double16(x) __builtin_astype((x), double16)
+#endif
 #line 1

@@ -10,10 +10,11 @@ use gpuproxy_core::{Result, ensure};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// A signal's waiter is not woken by a fault, and so has to look.
 const LONGEST_WAIT: Duration = Duration::from_millis(20);
+const DRAIN_AFTER_FAULT: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
 pub(crate) struct SignalPool(Mutex<Vec<hsa_signal_t>>);
@@ -23,8 +24,8 @@ impl SignalPool {
     pub fn take(self: &Arc<Self>) -> Result<Arc<Signal>> {
         let spare = self.0.lock().pop();
         // SAFETY: any agent may wait for it, and it gives a signal.
-        let raw =
-            spare.map_or_else(|| unsafe { get!(hsa_signal_create(1, 0, std::ptr::null())) }, Ok)?;
+        let create = || unsafe { get!(hsa_signal_create(1, 0, std::ptr::null())) };
+        let raw = spare.map_or_else(create, Ok)?;
         let signal = Signal { raw, pool: self.clone() };
         signal.store(1);
         Ok(signal.into())
@@ -145,7 +146,11 @@ impl Timeline {
             !markers.is_abandoned
                 && markers.pending.iter().flatten().any(|marker| marker.value() > 0)
         };
-        while is_running() && !runtime::has_faulted(self.context.gpu.agent) {
+        // A copy between GPUs may have been the other's to run.
+        let start = Instant::now();
+        let may_never_end =
+            || runtime::check_no_fault().is_err() && start.elapsed() > DRAIN_AFTER_FAULT;
+        while is_running() && !runtime::has_faulted(self.context.gpu.agent) && !may_never_end() {
             self.sleep_until(u64::MAX, LONGEST_WAIT);
         }
     }

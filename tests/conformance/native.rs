@@ -259,3 +259,16 @@ fn kernel_spirv_runs_where_the_driver_takes_it() {
         refused => assert_fails(refused, Unsupported, &["Kernel SPIR-V"]),
     }
 }
+
+#[test]
+fn a_grid_of_work_items_can_outnumber_the_devices_groups() {
+    const ITEMS: u32 = 5 << 20;
+    let rig = Rig::open();
+    if takes_opencl(&rig) {
+        let text = "__kernel void k(__global uchar *out) { out[get_global_id(0)] = 7; }";
+        let (module, out) =
+            (source(&rig, text, Default::default()).unwrap(), rig.zeros(ITEMS as usize));
+        rig.run(&kernel(&module, "k"), ITEMS, &[&out]);
+        rig.assert_holds(&out, &vec![7; ITEMS as usize]);
+    }
+}

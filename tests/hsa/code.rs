@@ -1,5 +1,6 @@
 //! Code objects that clang makes.
 
+use crate::model::is_rocm_6;
 use gpuproxy::{Arg, ErrorKind, KernelDesc, Module, ModuleDesc, Result, Slot};
 use gpuproxy_tests::{Rig, assert_fails, clang_for_amd, code};
 
@@ -35,9 +36,8 @@ fn each_version_gets_its_hidden_arguments_and_scratch() {
     for version in [4, 5] {
         check(&rig, &load(&rig, &compile("gfx1030", version)).unwrap());
     }
-    // ROCr takes this one from 6.1 on.
     match load(&rig, &compile("gfx1030", 6)) {
-        Ok(module) => check(&rig, &module),
+        loaded if is_rocm_6() => check(&rig, &loaded.unwrap()),
         refused => assert_fails(refused, ErrorKind::InvalidModule, &["does not load"]),
     }
 }

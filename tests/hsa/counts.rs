@@ -1,6 +1,6 @@
 //! What the backend asks of the driver and of the engines.
 
-use crate::model::{count, growth, use_up_spare_events, with};
+use crate::model::{count, growth, is_rocm_6, use_up_spare_events, with};
 use gpuproxy::rect::Layout;
 use gpuproxy::{Arg, DeviceKind, Placement, QueueDesc};
 use gpuproxy_tests::Rig;
@@ -107,8 +107,8 @@ fn a_large_bar_is_written_directly_and_flushed() {
 fn unified_memory_is_written_directly() {
     with(&[("HSA_MODEL_MEMORY", "apu")], |rig| {
         // An older ROCr does not tell that a GPU is integrated, which then has a large BAR.
-        let flushes = (rig.device.info().kind != DeviceKind::IntegratedGpu).into();
-        assert_eq!(cost_of_a_write(&rig), [0, flushes]);
+        assert_eq!(rig.device.info().kind == DeviceKind::IntegratedGpu, is_rocm_6());
+        assert_eq!(cost_of_a_write(&rig), [0, (!is_rocm_6()).into()]);
     });
 }
 

@@ -88,3 +88,18 @@ fn comgr_builds_beside_pocl_and_mesa() {
         assert_eq!(rig.read::<u32>(&data), [2, 4, 6, 8]);
     }
 }
+
+#[test]
+fn the_environment_can_grow_between_builds() {
+    if !is_own_process() {
+        return drop(rerun(&[("GPUPROXY_CACHE_MIB", "0")]));
+    }
+    // SAFETY: no other thread of this process reads the environment meanwhile.
+    let grow = |names: std::ops::Range<u32>| {
+        names.for_each(|name| unsafe { std::env::set_var(format!("GROWN_{name}"), "1") })
+    };
+    grow(0..1);
+    let rig = Rig::selected("hsa");
+    grow(1..1000);
+    assert_eq!(rig.kernel("double").interface().bindings.len(), 1);
+}

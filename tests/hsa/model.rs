@@ -25,14 +25,22 @@ pub fn inject(what: &CStr) {
     inject(what.as_ptr(), 0);
 }
 
+fn rocr() -> *mut c_void {
+    // SAFETY: it is loaded already.
+    unsafe { libc::dlopen(c"libhsa-runtime64.so.1".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD) }
+}
+
+/// Or a later one.
+pub fn is_rocm_6() -> bool {
+    // SAFETY: the name is a C string.
+    !unsafe { libc::dlsym(rocr(), c"hsa_amd_vmem_map".as_ptr()) }.is_null()
+}
+
 /// Takes ROCr's spare events, so that the next signal that is created shows in `events_created`.
 pub fn use_up_spare_events() {
-    // SAFETY: ROCr is loaded, and that is the function's signature.
-    let create: extern "C" fn(i64, u32, *const u64, &mut u64) -> u32 = unsafe {
-        let rocr =
-            libc::dlopen(c"libhsa-runtime64.so.1".as_ptr(), libc::RTLD_LAZY | libc::RTLD_NOLOAD);
-        std::mem::transmute(symbol(rocr, c"hsa_signal_create"))
-    };
+    // SAFETY: that is its signature.
+    let create: extern "C" fn(i64, u32, *const u64, &mut u64) -> u32 =
+        unsafe { std::mem::transmute(symbol(rocr(), c"hsa_signal_create")) };
     let before = count(c"events_created");
     while count(c"events_created") == before {
         assert_eq!(create(0, 0, std::ptr::null(), &mut 0), 0);

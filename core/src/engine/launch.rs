@@ -8,6 +8,7 @@ use super::stream::EngineStream;
 use super::textures::SoftImages;
 use crate::command::{Bound, Launch};
 use crate::hal::MemoryKind;
+use crate::native::Shape;
 use crate::{Result, ensure, hal};
 use gpuproxy_spirv::{GridWindow, Hidden};
 use smallvec::SmallVec;
@@ -64,7 +65,7 @@ impl EngineStream {
         let mut arguments = Arguments::default();
         self.gather(launch, &mut arguments)?;
         match &kernel.plain {
-            Some(pipeline) if self.fits(launch) => {
+            Some(pipeline) if self.fits(launch) || self.fits_as_items(launch) => {
                 self.dispatch(pipeline, &arguments, &launch.push, launch.groups)
             }
             _ => self.dispatch_grid(launch, &arguments, &SoftImages::default()),
@@ -75,6 +76,15 @@ impl EngineStream {
     #[inline]
     fn fits(&self, launch: &Launch) -> bool {
         (0..3).all(|axis| launch.groups[axis] <= self.engine.hardware.abilities.max_groups[axis])
+    }
+
+    /// The same for a native launch with no workgroup size, whose grid counts work-items.
+    #[cold]
+    fn fits_as_items(&self, launch: &Launch) -> bool {
+        let most = self.engine.hardware.abilities.max_groups;
+        launch.kernel.is_native()
+            && Shape::decode(&launch.push).is_ok_and(|(shape, _)| shape.workgroup_size == [0; 3])
+            && (1..3).all(|axis| launch.groups[axis] <= most[axis])
     }
 
     pub(super) fn pipeline_for(&self, launch: &Launch, soft: &SoftImages) -> Result<Arc<Pipeline>> {

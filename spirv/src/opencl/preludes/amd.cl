@@ -68,7 +68,12 @@ ulong __ockl_get_local_id(uint), __ockl_get_group_id(uint), __ockl_get_num_group
 
 #define GP_ATOMIC32(name, ...) GP_ATOMIC_##name(name, __VA_ARGS__)
 #define GP_ATOMIC64 GP_ATOMIC32
+#if __has_builtin(__scoped_atomic_fetch_add)
+// At the system's scope, some are loops of compare-and-swap.
+#define GP_FETCH(name, address, value) __scoped_atomic_fetch_##name(address, value, __ATOMIC_RELAXED, __MEMORY_SCOPE_DEVICE)
+#else
 #define GP_FETCH(name, address, value) __atomic_fetch_##name(address, value, __ATOMIC_RELAXED)
+#endif
 #define GP_ATOMIC_add GP_FETCH
 #define GP_ATOMIC_sub GP_FETCH
 #define GP_ATOMIC_min GP_FETCH
