@@ -64,6 +64,17 @@
 
 #define GP_FEATURE_INTEGER_DOT_PRODUCT (1 << 12)
 
+// Some of the event's commands are held on the host, or the host has not signalled it.
+#define GP_STAGE_QUEUED 0
+
+// All of them have gone to their device.
+#define GP_STAGE_SUBMITTED 1
+
+#define GP_STAGE_COMPLETE 2
+
+// Each task starts when those that were begun or added before it are complete.
+#define GP_GROUP_ORDERED (1 << 0)
+
 #define GP_IMAGE_1D 1
 
 // A buffer's bytes, as texels.
@@ -244,6 +255,18 @@
 // A binary semaphore in the driver's opaque form, for which only the device waits.
 #define GP_EVENT_FD_SEMAPHORE 2
 
+// (word & mask) == (value & mask)
+#define GP_WAIT_EQUAL 0
+
+// (word & mask) >= (value & mask), unsigned
+#define GP_WAIT_AT_LEAST 1
+
+// (word & value & mask) != 0
+#define GP_WAIT_AND 2
+
+// (~(word | value) & mask) != 0
+#define GP_WAIT_NOR 3
+
 typedef struct gp_buffer gp_buffer;
 
 // An open device. It closes, after its work is done, when it and all made from it have been released.
@@ -251,6 +274,12 @@ typedef struct gp_device gp_device;
 
 // A point in a queue, or a completion that the host gives.
 typedef struct gp_event gp_event;
+
+// Commands that are recorded once and replayed many times.
+typedef struct gp_graph gp_graph;
+
+// Tasks on any queues and devices, which are waited for and depended on as a whole.
+typedef struct gp_group gp_group;
 
 typedef struct gp_image gp_image;
 
@@ -263,7 +292,7 @@ typedef struct gp_module gp_module;
 // Commands take effect in the order given to their queue, and start without a flush or a poll.
 typedef struct gp_queue gp_queue;
 
-// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given.
+// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given or a host function returned.
 typedef int32_t gp_status;
 
 typedef struct gp_buffer_desc {
@@ -314,8 +343,42 @@ typedef struct gp_device_info {
   uint32_t vendor_id;
   // As storage_alignment, for a native kernel. It can be larger than 256.
   uint32_t native_alignment;
-  uint32_t reserved;
+  // Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
+  uint32_t compute_units;
 } gp_device_info;
+
+typedef struct gp_event_info {
+  uint32_t struct_size;
+  // A GP_STAGE_*.
+  uint32_t stage;
+  // What gp_event_wait would return at once.
+  gp_status status;
+  uint32_t reserved;
+  // Of the commands that a timed queue was given between its previous event and this one, on gp_clock: when the
+  // first was queued, left the queue and was reached by the device, and when the last ended. All are 0 unless
+  // there were such commands, and the status is GP_OK.
+  uint64_t queued_ns;
+  uint64_t submitted_ns;
+  uint64_t start_ns;
+  uint64_t end_ns;
+} gp_event_info;
+
+// After a failure, gp_last_error has its cause.
+typedef void (*gp_event_callback)(gp_status status, void *data);
+
+// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
+// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
+// Order is free, except that an array of bindings takes its slot once
+// for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
+// the kernel does not use is ignored.
+typedef struct gp_arg {
+  uint32_t slot;
+  // A GP_ARG_*.
+  uint32_t kind;
+  const void *object;
+  uint64_t offset;
+  uint64_t size;
+} gp_arg;
 
 typedef struct gp_format {
   // A GP_CHANNELS_*.
@@ -421,20 +484,6 @@ typedef struct gp_binding_info {
   uint32_t image_kind;
 } gp_binding_info;
 
-// An argument, made by one of the gp_arg_* functions. It names its slot: a binding in set 0,
-// GP_SLOT(set, binding), GP_PUSH, or the parameter's index in a native kernel.
-// Order is free, except that an array of bindings takes its slot once
-// for each element, in order. A slot that the kernel uses and the caller left out is an error; one that
-// the kernel does not use is ignored.
-typedef struct gp_arg {
-  uint32_t slot;
-  // A GP_ARG_*.
-  uint32_t kind;
-  const void *object;
-  uint64_t offset;
-  uint64_t size;
-} gp_arg;
-
 // How a kernel's samples read an image. It is no handle: give it to gp_arg_sampler as it is.
 typedef struct gp_sampler {
   uint32_t struct_size;
@@ -499,9 +548,20 @@ typedef struct gp_pointer_info {
 
 typedef struct gp_queue_desc {
   uint32_t struct_size;
-  // Above zero, the queue's work goes ahead of others' where the hardware has priorities.
+  // Higher runs first. See gp_schedule.
   int32_t priority;
 } gp_queue_desc;
+
+// Higher priorities go first. Within a priority the earliest deadline does, and the rest divide the device's time.
+typedef struct gp_schedule {
+  uint32_t struct_size;
+  int32_t priority;
+  // From this call, or 0 for none. It holds until it is set again, even once it has passed.
+  uint64_t deadline_ns;
+  // The queue's weight, up to 10000. 0 asks for none, and counts as 100 beside a queue that does ask.
+  uint32_t share;
+  uint32_t reserved;
+} gp_schedule;
 
 // Memory as an opaque file descriptor, which Vulkan, CUDA, OpenGL and OpenCL import on the same device.
 typedef struct gp_shared_memory {
@@ -533,6 +593,9 @@ typedef struct gp_native {
   uint8_t uuid[16];
 } gp_native;
 
+// Anything but GP_OK fails its queue, with that status.
+typedef gp_status (*gp_host_function)(void *data);
+
 #define GP_OK 0
 
 // A parameter has a value that makes no sense, such as a NULL pointer.
@@ -547,7 +610,7 @@ typedef struct gp_native {
 // A handle is of another type.
 #define GP_ERROR_WRONG_HANDLE_TYPE -4
 
-// An object belongs to another open device.
+// A kernel, a module or a graph belongs to another open device, or an object is handed over on one.
 #define GP_ERROR_WRONG_DEVICE -5
 
 // A range runs past its buffer's end, or an index past its list's.
@@ -595,7 +658,7 @@ typedef struct gp_native {
 // The device has failed. Release its objects; it can then be opened again.
 #define GP_ERROR_DEVICE_LOST -20
 
-// A host event was released without being signalled.
+// What was waited for has been released: a host event unsignalled, a task unended, or a buffer.
 #define GP_ERROR_ABANDONED -21
 
 // This process was forked after its parent loaded a driver.
@@ -638,6 +701,53 @@ gp_status gp_event_signal(struct gp_event *event, gp_status result);
 
 // Returns the event's status, or GP_ERROR_TIMEOUT. A timeout of 0 only asks, and UINT64_MAX has no limit.
 gp_status gp_event_wait(struct gp_event *event, uint64_t timeout_ns);
+
+// Waits until all are complete, even after a failure. Returns the status of the first in the list that failed.
+gp_status gp_event_wait_all(struct gp_event *const *events, size_t count, uint64_t timeout_ns);
+
+// Gives the index of the first in the list that is complete, and returns GP_OK even if that one failed.
+gp_status gp_event_wait_any(struct gp_event *const *events, size_t count, uint64_t timeout_ns, size_t *index);
+
+// Does not wait.
+gp_status gp_event_get_info(struct gp_event *event, struct gp_event_info *out);
+
+// CLOCK_MONOTONIC, in nanoseconds.
+uint64_t gp_clock(void);
+
+// Calls back exactly once, when the event is complete or has failed, on a thread of the library's. The callback
+// may block and use the library. Callbacks have no order among themselves.
+gp_status gp_event_on_complete(struct gp_event *event, gp_event_callback callback, void *data);
+
+// An empty graph. It keeps whatever its commands use, until it is released.
+gp_status gp_graph_create(struct gp_device *device, struct gp_graph **out);
+
+// A queue that adds its commands to the graph, and runs none. It refuses calls that wait, events, maps and
+// hand-overs. gp_write keeps its bytes as they are now; an async transfer borrows its memory in every replay.
+gp_status gp_graph_recorder(struct gp_graph *graph, struct gp_queue **out);
+
+// Changes a launch for later replays. index counts the launches that the recorder was given, from 0. groups is NULL
+// or three counts. The slots that args do not name keep their arguments.
+gp_status gp_graph_update(struct gp_graph *graph, uint32_t index, const uint32_t *groups, const struct gp_arg *args, size_t count);
+
+// Queues the graph's commands as they are now, on a queue of its device.
+gp_status gp_replay(struct gp_queue *queue, struct gp_graph *graph);
+
+// flags is GP_GROUP_ORDERED, or 0. Releasing a group fails the tasks that were never ended.
+gp_status gp_group_create(uint64_t flags, struct gp_group **out);
+
+// Starts a task: all that the queue, of any device, is given until gp_group_end.
+gp_status gp_group_begin(struct gp_group *group, struct gp_queue *queue);
+
+gp_status gp_group_end(struct gp_group *group, struct gp_queue *queue);
+
+// Makes any event a task.
+gp_status gp_group_add(struct gp_group *group, struct gp_event *event);
+
+// An event that is complete when every task so far is, and fails if any does.
+gp_status gp_group_record(struct gp_group *group, struct gp_event **out);
+
+// Waits for every task so far. A failure is reported once, and the group then starts afresh.
+gp_status gp_group_finish(struct gp_group *group);
 
 // Adds a reference to any handle.
 void gp_retain(void *handle);
@@ -728,6 +838,10 @@ struct gp_arg gp_arg_null(uint32_t slot);
 // call returns. It waits only if the queue is thousands of commands ahead of the device.
 gp_status gp_launch(struct gp_queue *queue, struct gp_kernel *kernel, uint32_t groups_x, uint32_t groups_y, uint32_t groups_z, const struct gp_arg *args, size_t count);
 
+// As gp_launch, with the three uint32_t counts of groups that grid holds at the offset when the launch's turn comes.
+// The host reads them, so it costs a round trip to the device, which the caller does not wait for.
+gp_status gp_launch_indirect(struct gp_queue *queue, struct gp_kernel *kernel, struct gp_buffer *grid, uint64_t offset, const struct gp_arg *args, size_t count);
+
 // Waits for the queue, and gives the host a range until gp_unmap or the buffer's release: the memory itself
 // where the host can use it well, and otherwise a copy. Until then no command may write to the range, nor
 // use it at all unless the mode is GP_MAP_READ.
@@ -740,6 +854,17 @@ gp_status gp_unmap(struct gp_queue *queue, struct gp_buffer *buffer, void *addre
 gp_status gp_map_image(struct gp_queue *queue, struct gp_image *image, const struct gp_area *area, uint32_t mode, void **out, struct gp_layout *layout);
 
 gp_status gp_unmap_image(struct gp_queue *queue, struct gp_image *image, void *address);
+
+// A buffer or an image can be used on any open device's queue, and moves there by itself if it is stale. This
+// brings it ahead of the commands that need it.
+gp_status gp_migrate(struct gp_queue *queue, void *object);
+
+// From now on, only as many of the buffer's first bytes move between devices as the uint64_t at that offset of counter
+// says at the time, and the rest are then undefined. counter may be the buffer itself; NULL has all of it move again.
+gp_status gp_buffer_set_content_size(struct gp_buffer *buffer, struct gp_buffer *counter, uint64_t offset);
+
+// How many bytes of a buffer or an image have moved between devices so far.
+gp_status gp_get_migrated_bytes(void *object, uint64_t *out);
 
 // The code is copied, and can be at any alignment. Text may include its terminating NUL. At most 64 MiB.
 // If native code does not build, gp_last_error has the compiler's log.
@@ -800,6 +925,9 @@ gp_status gp_memcpy_async(struct gp_queue *queue, void *dst, const void *src, ui
 // Queues are cheap: they share a few hardware queues. Releasing one resumes it, and what it holds still runs.
 gp_status gp_queue_create(struct gp_device *device, const struct gp_queue_desc *desc, struct gp_queue **out);
 
+// A queue whose events have times, in gp_event_get_info. That costs each of its commands a submission of its own.
+gp_status gp_queue_create_timed(struct gp_device *device, const struct gp_queue_desc *desc, struct gp_queue **out);
+
 // Waits for all that is queued. If the queue has failed, this reports it, and the queue then runs
 // commands again.
 gp_status gp_queue_finish(struct gp_queue *queue);
@@ -834,6 +962,13 @@ gp_status gp_copy_rect(struct gp_queue *queue, struct gp_buffer *dst, const stru
 
 // As gp_fill, with the pattern starting again at each row.
 gp_status gp_fill_rect(struct gp_queue *queue, struct gp_buffer *buffer, const struct gp_layout *layout, const uint64_t *extent, const void *pattern, size_t pattern_size);
+
+// Replaces all of a queue's terms, its priority too, for what it still holds as well.
+gp_status gp_queue_set_schedule(struct gp_queue *queue, const struct gp_schedule *schedule);
+
+// From now on, the device's queues are scheduled with those of every process of this user that has joined under the
+// same name on the same hardware. NULL is the name "1". GPUPROXY_SCHEDULE=name does the same for every device.
+gp_status gp_device_join_schedule(struct gp_device *device, const char *name);
 
 // A new descriptor for a buffer or an image that was made GP_EXPORTABLE. The memory lasts while anything has it.
 gp_status gp_export_memory(void *object, struct gp_shared_memory *out);
@@ -872,6 +1007,18 @@ const char *gp_status_name(gp_status status);
 
 // The library's version, as "major.minor.patch".
 const char *gp_version(void);
+
+// Calls the function on a thread of the library's, after the queue's earlier commands and before its later ones.
+// It may block and use the library, but not wait for this queue. A queue that has failed does not call it.
+gp_status gp_call(struct gp_queue *queue, gp_host_function function, void *data);
+
+// Writes an aligned word of 32 or 64 bits once all earlier commands are complete. The host never sees half of it.
+gp_status gp_write_value(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, uint32_t bits, uint64_t value);
+
+// Once all earlier commands are complete, holds later ones until an aligned word of 32 or 64 bits meets a GP_WAIT_*
+// condition. The host watches the word, so the device stays free; a value that is there only briefly may be missed.
+// If the buffer is released meanwhile, the queue fails with GP_ERROR_ABANDONED.
+gp_status gp_wait_value(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, uint32_t bits, uint32_t condition, uint64_t value, uint64_t mask);
 
 // Writes the bytes as they are now; src is free on return.
 gp_status gp_write(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, const void *src, uint64_t size);

@@ -1,6 +1,6 @@
 //! Enqueues each operation as it comes. The queue is in order, so barriers need nothing.
 
-use crate::api::{CommandQueue, Mem, call};
+use crate::api::{CommandQueue, Event, Mem, call};
 use crate::external::{Signal, hand_over};
 use crate::image::Image;
 use crate::kernel::Kernel;
@@ -21,6 +21,7 @@ pub(crate) struct Batch {
     sub_buffers: Vec<Arc<Mem>>,
     /// For the next dispatch.
     textures: Vec<Texture>,
+    stamps: Vec<Event>,
 }
 
 pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
@@ -29,7 +30,7 @@ pub(crate) fn buffer_of<'a>(range: &Range<'a>) -> &'a Buffer {
 
 impl Batch {
     pub fn new(queue: Arc<CommandQueue>, enqueuing: Arc<AtomicBool>) -> Self {
-        Self { queue, enqueuing, sub_buffers: Vec::new(), textures: Vec::new() }
+        Self { queue, enqueuing, sub_buffers: Vec::new(), textures: Vec::new(), stamps: Vec::new() }
     }
 
     /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
@@ -54,6 +55,7 @@ impl Batch {
 impl hal::Batch for Batch {
     unsafe fn begin(&mut self) -> Result<()> {
         self.sub_buffers.clear();
+        self.stamps.clear();
         Ok(())
     }
 
@@ -159,6 +161,27 @@ impl hal::Batch for Batch {
             Crossing::Signal(signal) => return downcast::<Signal>(signal).wait(self.queue.0),
         };
         imported.map_or(Ok(()), |(context, mem)| hand_over(context, self.queue.0, mem, outward))
+    }
+
+    fn timestamp(&mut self) -> Result<()> {
+        let mut marker = null_mut();
+        call!(clEnqueueMarkerWithWaitList(self.queue.0, 0, null(), &raw mut marker))
+            .map(|()| self.stamps.push(Event(marker)))
+    }
+
+    fn timestamps(&mut self) -> Result<Vec<u64>> {
+        let time_of = |marker: &Event| {
+            let mut time = 0_u64;
+            call!(clGetEventProfilingInfo(
+                marker.0,
+                cl3::event::CL_PROFILING_COMMAND_END,
+                8,
+                (&raw mut time).cast(),
+                null_mut()
+            ))
+            .map(|()| time)
+        };
+        self.stamps.iter().map(time_of).collect()
     }
 
     fn barrier(&mut self) {}

@@ -34,7 +34,7 @@ impl Context {
     fn new(physical: Physical) -> Result<Arc<Self>> {
         let raw = opencl3::context::Context::from_device(&physical.device)
             .map_err(|error| failed("clCreateContext", error.0))?;
-        let service = in_order_queue(raw.get(), physical.device.id())?;
+        let service = in_order_queue(raw.get(), physical.device.id(), false)?;
         Ok(Arc::new(Self {
             service,
             samplers: Mutex::default(),
@@ -49,8 +49,9 @@ impl Context {
     }
 }
 
-pub(crate) fn in_order_queue(context: Raw, device: Raw) -> Result<CommandQueue> {
-    create!(clCreateCommandQueue(context, device, 0)).map(CommandQueue)
+pub(crate) fn in_order_queue(context: Raw, device: Raw, timed: bool) -> Result<CommandQueue> {
+    let properties = if timed { cl3::command_queue::CL_QUEUE_PROFILING_ENABLE } else { 0 };
+    create!(clCreateCommandQueue(context, device, properties)).map(CommandQueue)
 }
 
 pub(crate) struct Device(pub Arc<Context>);
@@ -101,8 +102,8 @@ impl hal::Device for Device {
     }
 
     /// OpenCL has neither kinds of queue nor priorities; the driver picks an engine for each command.
-    fn create_queue(&self, _: QueueRole) -> Result<Box<dyn hal::Queue>> {
-        Ok(Box::new(Queue::new(self.0.clone())?))
+    fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {
+        Ok(Box::new(Queue::new(self.0.clone(), role == QueueRole::Timed)?))
     }
 
     fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles> {

@@ -213,5 +213,6 @@ fn limits(device: Device, target: Target) -> opencl3::Result<Limits> {
         max_workgroup_size: [0, 1, 2].map(|axis| narrow(sizes.get(axis).copied().unwrap_or(1))),
         max_workgroup_invocations: narrow(device.max_work_group_size()?),
         subgroup_size: target.subgroup_size(),
+        compute_units: device.max_compute_units()?,
     })
 }

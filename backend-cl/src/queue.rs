@@ -50,8 +50,8 @@ pub(crate) struct Queue {
 }
 
 impl Queue {
-    pub fn new(context: Arc<Context>) -> Result<Self> {
-        let raw = in_order_queue(context.raw.get(), context.device())?.into();
+    pub fn new(context: Arc<Context>, timed: bool) -> Result<Self> {
+        let raw = in_order_queue(context.raw.get(), context.device(), timed)?.into();
         Ok(Self {
             timeline: Mutex::default(),
             bell: Arc::default(),

@@ -179,6 +179,8 @@ impl Gpu {
             max_workgroup_size: workgroup_size,
             max_workgroup_invocations: invocations,
             subgroup_size: wave_size,
+            // SAFETY: that is the attribute's type.
+            compute_units: unsafe { about(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT) }?,
         };
         let info = DeviceInfo {
             name: if product.is_empty() {

@@ -23,9 +23,11 @@ impl SignalPool {
     /// A signal of value 1.
     pub fn take(self: &Arc<Self>) -> Result<Arc<Signal>> {
         let spare = self.0.lock().pop();
-        // SAFETY: any agent may wait for it, and it gives a signal.
-        let create = || unsafe { get!(hsa_signal_create(1, 0, std::ptr::null())) };
-        let raw = spare.map_or_else(create, Ok)?;
+        let raw = match spare {
+            Some(spare) => spare,
+            // SAFETY: any agent may wait for it, and it gives a signal.
+            None => unsafe { get!(hsa_signal_create(1, 0, std::ptr::null())) }?,
+        };
         let signal = Signal { raw, pool: self.clone() };
         signal.store(1);
         Ok(signal.into())
@@ -34,11 +36,10 @@ impl SignalPool {
 
 impl Drop for SignalPool {
     fn drop(&mut self) {
-        // SAFETY: nothing has them any more.
-        self.0
-            .get_mut()
-            .iter()
-            .for_each(|&signal| _ = unsafe { (rocr().hsa_signal_destroy)(signal) });
+        for &signal in self.0.get_mut().iter() {
+            // SAFETY: nothing has them any more.
+            unsafe { (rocr().hsa_signal_destroy)(signal) };
+        }
     }
 }
 

@@ -8,6 +8,7 @@ use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
 use crate::queue::Queue;
+use crate::timestamps::Timestamps;
 use ash::vk::{self, AccessFlags, Handle, PipelineStageFlags as Stages};
 use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Crossing, Range, downcast};
@@ -59,11 +60,12 @@ pub(crate) struct Batch {
     pub waits: Vec<(vk::Semaphore, u64)>,
     pub signals: Vec<(vk::Semaphore, u64)>,
     descriptor_pools: DescriptorPools,
+    timestamps: Timestamps,
     context: Arc<Context>,
 }
 
 impl Batch {
-    pub fn new(context: Arc<Context>, family: u32) -> Result<Self> {
+    pub fn new(context: Arc<Context>, family: u32, level: vk::CommandBufferLevel) -> Result<Self> {
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(family);
@@ -83,10 +85,13 @@ impl Batch {
             waits: Vec::new(),
             signals: Vec::new(),
             descriptor_pools: DescriptorPools::new(context.clone()),
+            timestamps: Timestamps::new(context.clone()),
             context,
         };
-        let info =
-            vk::CommandBufferAllocateInfo::default().command_pool(pool).command_buffer_count(1);
+        let info = vk::CommandBufferAllocateInfo::default()
+            .command_pool(pool)
+            .level(level)
+            .command_buffer_count(1);
         // SAFETY: the pool is this batch's alone.
         batch.commands = unsafe { batch.context.raw.allocate_command_buffers(&info) }
             .map_err(failed("vkAllocateCommandBuffers"))?[0];
@@ -195,6 +200,32 @@ impl Batch {
     }
 }
 
+/// A secondary command buffer, which is never changed once it is recorded.
+pub(crate) struct Prerecorded(Batch);
+
+impl hal::Prerecorded for Prerecorded {}
+
+impl Prerecorded {
+    pub fn new(
+        context: &Arc<Context>,
+        record: &dyn Fn(&mut dyn hal::Batch) -> Result<()>,
+    ) -> Result<Self> {
+        let mut batch = Batch::new(
+            context.clone(),
+            context.physical.compute_family.index,
+            vk::CommandBufferLevel::SECONDARY,
+        )?;
+        let inherited = vk::CommandBufferInheritanceInfo::default();
+        let info = vk::CommandBufferBeginInfo::default()
+            .flags(vk::CommandBufferUsageFlags::SIMULTANEOUS_USE)
+            .inheritance_info(&inherited);
+        // SAFETY: the command buffer is new.
+        unsafe { context.raw.begin_command_buffer(batch.commands, &info) }
+            .map_err(failed("vkBeginCommandBuffer"))?;
+        record(&mut batch).and_then(|()| batch.end()).map(|_| Self(batch))
+    }
+}
+
 impl hal::Batch for Batch {
     unsafe fn begin(&mut self) -> Result<()> {
         // Earlier batches may have used any stage.
@@ -204,6 +235,7 @@ impl hal::Batch for Batch {
         self.waits.clear();
         self.signals.clear();
         self.descriptor_pools.recycle();
+        self.timestamps.recycle();
         let (device, flags) = (&self.context.raw, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
         // SAFETY: the device is done with the command buffer.
         unsafe {
@@ -379,6 +411,29 @@ impl hal::Batch for Batch {
             )
         };
         Ok(())
+    }
+
+    unsafe fn run_prerecorded(&mut self, prerecorded: &dyn hal::Prerecorded) -> Result<()> {
+        self.enter(&[STORAGE, UNIFORM]);
+        // Nothing is bound afterwards.
+        self.recording.pipeline = vk::Pipeline::null();
+        // SAFETY: it is complete, and of this queue's family.
+        unsafe {
+            self.context.raw.cmd_execute_commands(
+                self.commands,
+                &[downcast::<Prerecorded>(prerecorded).0.commands],
+            )
+        };
+        Ok(())
+    }
+
+    fn timestamp(&mut self) -> Result<()> {
+        // SAFETY: the command buffer is recording, on a queue that keeps time.
+        unsafe { self.timestamps.write(self.commands) }
+    }
+
+    fn timestamps(&mut self) -> Result<Vec<u64>> {
+        self.timestamps.read()
     }
 
     fn barrier(&mut self) {

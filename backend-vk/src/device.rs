@@ -1,5 +1,6 @@
 //! An open device.
 
+use crate::batch::Prerecorded;
 use crate::external::{Signal, Source};
 use crate::failed;
 use crate::image::Image;
@@ -152,10 +153,23 @@ impl hal::Device for Device {
             (QueueRole::Compute(index), _) => {
                 (physical.compute_family, self.context.compute_queues.get(index))
             }
+            (QueueRole::Timed, _) if !physical.compute_family.has_timestamps => {
+                return Err(error!(Unsupported, "the device's queues keep no time"));
+            }
+            (QueueRole::Timed, _) => {
+                (physical.compute_family, self.context.compute_queues.iter().rev().nth(1))
+            }
             _ => (physical.compute_family, self.context.compute_queues.last()),
         };
         let queue = queue.unwrap_or(&self.context.compute_queues[0]).clone();
         Ok(Box::new(Queue::new(self.context.clone(), queue, family.index)?))
+    }
+
+    fn prerecord(
+        &self,
+        record: &dyn Fn(&mut dyn hal::Batch) -> Result<()>,
+    ) -> Result<Option<Box<dyn hal::Prerecorded>>> {
+        Ok(Some(Box::new(Prerecorded::new(&self.context, record)?)))
     }
 
     fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles> {

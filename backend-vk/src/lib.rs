@@ -12,6 +12,7 @@ mod memory;
 mod physical;
 mod queue;
 mod textures;
+mod timestamps;
 
 use ash::vk;
 use gpuproxy_core::{DeviceInfo, Error, ErrorKind, Result, hal};

@@ -16,6 +16,7 @@ const MAX_BINDINGS: u32 = 4096;
 pub(crate) struct Family {
     pub index: u32,
     pub queues: u32,
+    pub has_timestamps: bool,
 }
 
 #[derive(Clone)]
@@ -31,6 +32,8 @@ pub(crate) struct Physical {
     pub max_push_descriptors: u32,
     /// Of all kinds together, in one kernel.
     pub max_textures: u32,
+    /// In nanoseconds.
+    pub timestamp_period: f32,
     pub uuid: [u8; 16],
     pub driver: vk::DriverId,
     /// Of what a built pipeline is good for.
@@ -79,7 +82,11 @@ impl Physical {
         let family = |most: u32, fits: &dyn Fn(vk::QueueFlags) -> bool| {
             let (index, family) =
                 (0..).zip(&families).find(|(_, family)| fits(family.queue_flags))?;
-            Some(Family { index, queues: family.queue_count.min(most) })
+            Some(Family {
+                index,
+                queues: family.queue_count.min(most),
+                has_timestamps: family.timestamp_valid_bits > 0,
+            })
         };
         let compute_family = family(COMPUTE_QUEUES, &|flags| flags.contains(compute | graphics))
             .or_else(|| family(COMPUTE_QUEUES, &|flags| flags.contains(compute)))?;
@@ -119,7 +126,12 @@ impl Physical {
             ),
             kind,
             vendor_id: properties.vendor_id,
-            limits: limits(&properties.limits, &memory, v11.subgroup_size),
+            limits: limits(
+                &properties.limits,
+                &memory,
+                v11.subgroup_size,
+                compute_units(instance, handle, kind),
+            ),
             spirv_version: if is_v13 { (1, 6) } else { (1, 5) },
             capabilities: features.capabilities(&v11, &v12),
         };
@@ -144,6 +156,7 @@ impl Physical {
             ]
             .into_iter()
             .fold(MAX_BINDINGS, u32::min),
+            timestamp_period: properties.limits.timestamp_period,
             uuid: v11.device_uuid,
             driver: v12.driver_id,
             cache_key,
@@ -151,10 +164,37 @@ impl Physical {
     }
 }
 
+/// Only vendors' extensions tell.
+fn compute_units(instance: &ash::Instance, handle: vk::PhysicalDevice, kind: DeviceKind) -> u32 {
+    let mut nvidia = vk::PhysicalDeviceShaderSMBuiltinsPropertiesNV::default();
+    let mut amd = vk::PhysicalDeviceShaderCoreProperties2AMD::default();
+    // SAFETY: the device is this instance's, and the chain holds only structs that it knows.
+    unsafe {
+        let present = instance.enumerate_device_extension_properties(handle).unwrap_or_default();
+        let has = |name| present.iter().any(|it| it.extension_name_as_c_str() == Ok(name));
+        let mut chain = vk::PhysicalDeviceProperties2::default();
+        if has(ash::nv::shader_sm_builtins::NAME) {
+            chain = chain.push_next(&mut nvidia);
+        } else if has(ash::amd::shader_core_properties2::NAME) {
+            chain = chain.push_next(&mut amd);
+        }
+        instance.get_physical_device_properties2(handle, &mut chain);
+    }
+    match (nvidia.shader_sm_count + amd.active_compute_unit_count, kind) {
+        (0, DeviceKind::Cpu) => {
+            std::thread::available_parallelism().map_or(1, |threads| threads.get() as u32)
+        }
+        (0, DeviceKind::DiscreteGpu) => 64,
+        (0, _) => 16,
+        (told, _) => told,
+    }
+}
+
 fn limits(
     limits: &vk::PhysicalDeviceLimits,
     memory: &vk::PhysicalDeviceMemoryProperties,
     subgroup_size: u32,
+    compute_units: u32,
 ) -> Limits {
     let own_heaps = memory
         .memory_heaps_as_slice()
@@ -174,5 +214,6 @@ fn limits(
         max_workgroup_size: limits.max_compute_work_group_size,
         max_workgroup_invocations: limits.max_compute_work_group_invocations,
         subgroup_size,
+        compute_units,
     }
 }

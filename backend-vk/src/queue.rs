@@ -37,7 +37,11 @@ impl hal::Queue for Queue {
     }
 
     fn create_batch(&self) -> Result<Box<dyn hal::Batch>> {
-        Ok(Box::new(Batch::new(self.context.clone(), self.family)?))
+        Ok(Box::new(Batch::new(
+            self.context.clone(),
+            self.family,
+            vk::CommandBufferLevel::PRIMARY,
+        )?))
     }
 
     unsafe fn submit(&self, batch: &mut dyn hal::Batch, number: u64) -> Result<()> {

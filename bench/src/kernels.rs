@@ -32,6 +32,7 @@ macro_rules! from_glsl {
 }
 
 from_glsl! {
+    BUSY = "busy", [256, 1];
     TRIAD = "triad", [256, 1];
     REDUCTION = "reduction", [256, 1];
     HISTOGRAM = "histogram", [256, 1];

@@ -1,6 +1,7 @@
 //! Prints a table of gpuproxy beside whichever of its peers are present.
 
 mod algorithms;
+mod dependencies;
 mod images;
 mod kernels;
 mod launches;
@@ -10,6 +11,7 @@ mod pointers;
 mod rects;
 mod report;
 mod row;
+mod scheduling;
 mod transfers;
 mod translation;
 
@@ -81,6 +83,8 @@ fn main() -> Result<()> {
         .chain(images::rows(scale))
         .chain(pointers::rows(scale))
         .chain(launches::rows(scale))
+        .chain(dependencies::rows(scale))
+        .chain(scheduling::rows(scale))
         .chain(algorithms::rows(scale));
     for row in rows.filter(|row| {
         options.rows.is_empty() || options.rows.iter().any(|part| row.name.contains(part))

@@ -11,6 +11,27 @@ pub struct Buffer(pub usize);
 #[derive(Clone, Copy)]
 pub struct Prepared(pub usize);
 
+/// The index of a further queue.
+#[derive(Clone, Copy)]
+pub struct Stream(pub usize);
+
+#[derive(Clone, Copy, Default)]
+pub struct Terms {
+    pub priority: i32,
+    pub share: u32,
+}
+
+/// What goes with a launch.
+#[derive(Clone, Copy)]
+pub enum Step {
+    /// One that does nothing, after it.
+    HostFunction,
+    /// After it, a write of 1 to the first word of a buffer, and a wait for that.
+    Value,
+    /// Its grid is in a buffer.
+    Indirect,
+}
+
 /// Rows from the start of memory, with the same pitch on both sides.
 #[derive(Clone, Copy)]
 pub struct Rect {
@@ -126,6 +147,36 @@ pub trait Peer {
     }
     fn launch(&mut self, launches: &[Prepared]) -> Result<()>;
     fn finish(&mut self) -> Result<()>;
+
+    fn launch_with(&mut self, _launch: Prepared, _step: Step, _buffer: Buffer) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    /// In place of the last.
+    fn record_graph(&mut self, _launches: &[Prepared]) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    fn replay_graph(&mut self) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    /// Through a second handle of the device, after the commands so far and before later ones.
+    fn write_elsewhere(&mut self, _buffer: Buffer, _offset: usize, _src: &[u8]) -> Result<()> {
+        Err(Unsupported.into())
+    }
+
+    fn create_stream(&mut self, _terms: Terms) -> Result<Stream> {
+        Err(Unsupported.into())
+    }
+
+    /// Later commands go to it.
+    fn select(&mut self, _stream: Stream) {}
+
+    /// Those that were created, which are finished; commands go to the first queue again.
+    fn release_streams(&mut self) -> Result<()> {
+        Ok(())
+    }
 }
 
 /// Adds `new` to a peer's prepared launches, and numbers them.

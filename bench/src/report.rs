@@ -33,6 +33,7 @@ impl Report {
             Amount::Bytes(bytes) => ("GB/s", &move |seconds| bytes as f64 / seconds / 1e9),
             Amount::Flops(count) => ("GFLOP/s", &move |seconds| count as f64 / seconds / 1e9),
             Amount::Operations(count) => ("us", &move |seconds| seconds * 1e6 / count as f64),
+            Amount::Fraction => ("%", &|part| part * 100.0),
         };
         let cell = |time: &Option<Duration>| {
             time.map_or(String::new(), |time| rounded(figure(time.as_secs_f64())))
@@ -41,7 +42,9 @@ impl Report {
 
         let timed =
             || self.columns.iter().zip(times).filter_map(|(column, time)| Some((column, (*time)?)));
-        let peers = || timed().filter(|(column, _)| !column.ours);
+        let peers = || {
+            timed().filter(|(column, _)| !column.ours && !matches!(row.amount, Amount::Fraction))
+        };
         let named = peers().find(|(column, _)| Some(column.name.as_str()) == row.against);
         let ratios = named.or(peers().min_by_key(|&(_, time)| time)).map(|(peer, theirs)| {
             let ours = timed().filter(|(column, _)| column.ours);

@@ -1,6 +1,6 @@
 //! A row of the table, and how it is timed.
 
-use crate::peer::{Buffer, Peer, Unsupported};
+use crate::peer::{Buffer, Peer, Stream, Terms, Unsupported};
 use anyhow::{Context, Result};
 use std::time::{Duration, Instant};
 
@@ -29,6 +29,8 @@ pub enum Amount {
     Bytes(usize),
     Flops(usize),
     Operations(usize),
+    /// The row gives no time, but a part of a whole, as that part of a second.
+    Fraction,
 }
 
 /// Returns the median time of one run, having checked what the runs did.
@@ -59,7 +61,7 @@ impl Row {
     pub fn measure(&self, peer: &mut dyn Peer) -> Result<Option<Duration>> {
         let mut trial = Trial { peer, buffers: Vec::new() };
         let time = (self.work)(&mut trial);
-        trial.peer.finish()?;
+        trial.peer.finish().and_then(|()| trial.peer.release_streams())?;
         trial.buffers.iter().try_for_each(|&buffer| trial.peer.release(buffer))?;
         match time {
             Err(error) if error.is::<Unsupported>() => Ok(None),
@@ -84,6 +86,15 @@ impl Trial<'_> {
         self.peer.write(buffer, 0, contents)?;
         self.peer.finish()?;
         Ok(buffer)
+    }
+
+    pub fn stream(&mut self, terms: Terms) -> Result<Stream> {
+        self.peer.create_stream(terms)
+    }
+
+    pub fn on(&mut self, stream: Stream) -> &mut dyn Peer {
+        self.peer.select(stream);
+        self.peer
     }
 
     pub fn contents(&mut self, buffer: Buffer, size: usize) -> Result<Vec<u8>> {

@@ -1,9 +1,10 @@
 //! Matches a caller's arguments to a kernel's interface.
 
-use crate::command::{Bound, Launch};
+use crate::command::{Bound, Command, Launch};
 use crate::image::{Image, Sampler};
 use crate::{Buffer, Device, Kernel, Result, ensure, error};
 use gpuproxy_spirv::{Binding, BindingKind, Slot};
+use smallvec::SmallVec;
 use std::borrow::Cow;
 
 /// The most that one launch's bindings can be given as bytes.
@@ -61,7 +62,33 @@ impl<'a> Arg<'a> {
     }
 }
 
+impl Command<'static> {
+    /// A launch that is kept for later.
+    pub(crate) fn bound_launch(
+        device: &Device,
+        kernel: &Kernel,
+        groups: [u32; 3],
+        args: &[Arg],
+    ) -> Result<Self> {
+        let mut launch = Launch::unbound(kernel, groups);
+        launch.bind(device, kernel, args)?;
+        Command::Launch(launch).to_owned()
+    }
+}
+
 impl<'a> Launch<'a> {
+    #[inline]
+    pub(crate) fn unbound(kernel: &'a Kernel, groups: [u32; 3]) -> Self {
+        Self {
+            kernel: Cow::Borrowed(kernel),
+            groups,
+            part: None,
+            bound: SmallVec::new(),
+            textures: Vec::new(),
+            push: Cow::Borrowed(&[]),
+        }
+    }
+
     /// Fills in `bound`, `textures` and `push`.
     #[inline]
     pub(crate) fn bind(
@@ -70,6 +97,7 @@ impl<'a> Launch<'a> {
         kernel: &'a Kernel,
         args: &[Arg<'a>],
     ) -> Result<()> {
+        device.check_owns(kernel.device(), kernel)?;
         if kernel.is_native() {
             return self.bind_native(device, kernel, args);
         }

@@ -1,9 +1,10 @@
 use crate::command::Region;
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
-use crate::map::Maps;
+use crate::queue::Maps;
 use crate::sharing::{Custody, Origin};
-use crate::{Device, QueueDesc, Result, ensure};
+use crate::spread::Copies;
+use crate::{Device, Result, ensure};
 use std::borrow::Cow;
 use std::fmt;
 use std::ptr::NonNull;
@@ -42,6 +43,7 @@ struct Inner {
     label: Box<str>,
     maps: Maps,
     custody: Custody,
+    copies: Copies,
     device: Device,
 }
 
@@ -65,7 +67,7 @@ impl Device {
         };
         let buffer = self.buffer(resource?, size, desc);
         if given > 0 || desc.exportable {
-            let queue = self.create_queue(&QueueDesc::default())?;
+            let queue = self.direct_queue()?;
             queue.write(&buffer, 0, desc.data)?;
             // Releasing clears the rest, so that an importer never finds the memory's earlier contents.
             if desc.exportable {
@@ -84,6 +86,7 @@ impl Device {
             label: desc.label.into(),
             maps: Maps::default(),
             custody: Custody::default(),
+            copies: Copies::default(),
             device: self.clone(),
         }))
     }
@@ -136,17 +139,44 @@ impl Buffer {
         &self.0.custody
     }
 
-    /// A range of this buffer, for a command on `device`.
+    #[inline]
+    pub(crate) fn copies(&self) -> &Copies {
+        &self.0.copies
+    }
+
+    /// Whether nothing but this could write to it any more.
+    pub(crate) fn is_only_reference(&self) -> bool {
+        Arc::strong_count(&self.0) == 1 && self.copies().has_no_replica_in_use()
+    }
+
+    /// A buffer like this one, of another device or resource.
+    pub(crate) fn twin(&self, device: &Device, resource: Resource) -> Self {
+        device.buffer(
+            resource,
+            self.size(),
+            &BufferDesc {
+                placement: self.placement(),
+                label: &self.0.label,
+                ..BufferDesc::default()
+            },
+        )
+    }
+
+    /// A range of this buffer, or of its replica, for a command on `device`.
     #[inline]
     pub(crate) fn region(&self, device: &Device, offset: u64, size: u64) -> Result<Region<'_>> {
-        device.check_owns(&self.0.device, self)?;
         self.0.custody.check_inside(self)?;
         ensure!(
             offset <= self.size() && size <= self.size() - offset,
             OutOfRange,
             "{size} bytes at offset {offset} run past the end of {self}"
         );
-        Ok(Region { buffer: Cow::Borrowed(self), offset, size })
+        let buffer = if device.is(&self.0.device) {
+            Cow::Borrowed(self)
+        } else {
+            Cow::Owned(self.replica(device)?)
+        };
+        Ok(Region { buffer, offset, size })
     }
 
     /// As [`Self::region`], for a kernel: up to the end where there is no `size`.

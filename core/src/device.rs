@@ -1,7 +1,9 @@
 use crate::executor::{Executor, Marks, Waker};
 use crate::fork::ParentOwned;
-use crate::{Adapter, DeviceInfo, Result, ensure, error, fork};
-use rayon_core::{ThreadPool, ThreadPoolBuilder};
+use crate::schedule::Scheduler;
+use crate::sync::{ThreadPool, thread_pool};
+use crate::{Adapter, DeviceInfo, Result, ensure, fork};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 
@@ -15,16 +17,48 @@ pub struct Device(Arc<ParentOwned<Inner>>);
 struct Inner {
     adapter: Adapter,
     info: DeviceInfo,
+    scheduler: Arc<Scheduler>,
+    /// Whether any of its buffers or images is on another device too.
+    has_spread: AtomicBool,
+    bare: OnceLock<Device>,
     executor: Arc<dyn Executor>,
     runners: OnceLock<ThreadPool>,
 }
 
 impl Device {
     pub(crate) fn new(adapter: Adapter, executor: Arc<dyn Executor>) -> Self {
+        let (info, scheduler) = (executor.info().clone(), Scheduler::new(executor.clone()));
+        let (has_spread, bare, runners) = Default::default();
         Self(Arc::new(
-            Inner { adapter, info: executor.info().clone(), executor, runners: OnceLock::new() }
-                .into(),
+            Inner { adapter, info, scheduler, has_spread, bare, executor, runners }.into(),
         ))
+    }
+
+    /// From now on, its queues are scheduled with those of every process of this user that has joined under the
+    /// same name on the same hardware, through any backend.
+    pub fn join_schedule(&self, name: &str) -> Result<()> {
+        let uuid = self.native_handles()?.uuid;
+        self.0
+            .scheduler
+            .join(name, if uuid == [0; 16] { self.info().name.as_bytes() } else { &uuid })
+    }
+
+    pub(crate) fn scheduler(&self) -> &Arc<Scheduler> {
+        &self.0.scheduler
+    }
+
+    #[inline]
+    pub(crate) fn has_spread(&self) -> bool {
+        self.0.has_spread.load(SeqCst)
+    }
+
+    pub(crate) fn note_spread(&self) {
+        self.0.has_spread.store(true, SeqCst);
+    }
+
+    /// The same executor, for moving data between devices. What is made from this does not keep the device open.
+    pub(crate) fn bare(&self) -> &Self {
+        self.0.bare.get_or_init(|| Self::new(self.0.adapter.clone(), self.0.executor.clone()))
     }
 
     #[inline]
@@ -81,9 +115,9 @@ impl Device {
     }
 }
 
-pub(crate) fn thread_pool(name: &'static str, threads: usize) -> Result<ThreadPool> {
-    let builder = ThreadPoolBuilder::new().num_threads(threads).thread_name(move |_| name.into());
-    // Without a handler, a panic in a job would abort the process.
-    let builder = builder.panic_handler(move |_| tracing::error!("a {name} thread panicked"));
-    builder.build().map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))
+impl Drop for Inner {
+    fn drop(&mut self) {
+        self.scheduler.stop();
+        self.bare.get().map(crate::spread::unlink);
+    }
 }

@@ -1,7 +1,7 @@
 //! Where validated commands go: the local [`Engine`](crate::engine::Engine), or anything else that can
 //! run them, such as a connection to another machine.
 
-use crate::command::Command;
+use crate::command::{Command, Launch, Region};
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
 use crate::sharing::{NativeHandles, Origin, SharedMemory};
@@ -11,11 +11,12 @@ use std::any::Any;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr::NonNull;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::mpsc::Sender;
 use std::time::Instant;
 
 /// How many timelines one device can have.
-pub const TIMELINES: usize = 6;
+pub const TIMELINES: usize = 7;
 
 /// A point on each of a device's timelines; zero is no point.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -42,7 +43,10 @@ impl Marks {
 }
 
 /// An executor's own state for a buffer, a kernel or a module, which commands bring back to it.
-pub type Resource = Box<dyn Any + Send + Sync>;
+pub type Resource = Arc<dyn Any + Send + Sync>;
+
+/// A time on the [clock](crate::clock), which is there once its command is complete.
+pub type Stamp = Arc<AtomicU64>;
 
 pub type Waker = Box<dyn FnOnce() + Send>;
 
@@ -78,7 +82,16 @@ pub trait Executor: Send + Sync {
 
     fn create_native_kernel(&self, module: &Resource, interface: &Interface) -> Result<Resource>;
 
-    fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>>;
+    fn create_stream(self: Arc<Self>, priority: i32, timed: bool) -> Result<Box<dyn Stream>>;
+
+    /// Waits for the commands issued so far that conflict with a read of a buffer or an image, or with a write.
+    fn await_uses(&self, object: &Resource, writes: bool) -> Result<()>;
+
+    /// Whether it is known that nothing has written to the buffer.
+    fn is_blank(&self, buffer: &Resource) -> bool;
+
+    /// Copies from a buffer of any other device, and waits for that. False if there is no direct way.
+    fn copy_from_peer(self: Arc<Self>, dst: &Region, src: &Region) -> Result<bool>;
 
     /// Whether `marks` were reached by the deadline.
     fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool>;
@@ -144,6 +157,21 @@ pub trait Stream: Send {
     /// # Safety
     /// The command was validated for this stream's device, and its kernel stays inside its buffers.
     unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue>;
+
+    /// As [`Self::issue`], on a timed stream, with the times of its start and its end.
+    ///
+    /// # Safety
+    /// The same.
+    unsafe fn issue_timed(
+        &mut self,
+        command: &Command,
+        patience: Patience,
+        stamps: &[Stamp; 2],
+    ) -> Result<Issue>;
+
+    /// Whether the launch can be issued part by part, with the same results and at little cost. `None` if finding out
+    /// would block.
+    fn can_slice(&self, launch: &Launch, patience: Patience) -> Option<bool>;
 
     /// Reached when all that was issued, and all that the stream follows, is complete.
     fn marks(&self) -> Marks;

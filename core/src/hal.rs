@@ -136,6 +136,15 @@ pub trait Device: Send + Sync {
     /// Every role can be had, if need be by sharing a hardware queue.
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
 
+    /// Has `record` give dispatches and barriers to something that batches of compute queues can run any number of
+    /// times, at once too. `None` where the driver has no such thing.
+    fn prerecord(
+        &self,
+        _record: &dyn Fn(&mut dyn Batch) -> Result<()>,
+    ) -> Result<Option<Box<dyn Prerecorded>>> {
+        Ok(None)
+    }
+
     /// Readies a copy on the upload queue from `peers`, which is any other open device's, to `own`. False if
     /// there can be none.
     fn join_peer(&self, _own: &dyn Buffer, _peers: &dyn Buffer) -> Result<bool> {
@@ -211,6 +220,8 @@ pub trait Buffer: Any + Send + Sync {
 pub trait Image: Any + Send + Sync {}
 
 pub trait Kernel: Any + Send + Sync {}
+
+pub trait Prerecorded: Any + Send + Sync {}
 
 /// Native code, built.
 pub trait Module: Any + Send + Sync {
@@ -297,6 +308,12 @@ pub trait Batch: Any + Send {
     /// # Safety
     /// Only that of the trait.
     unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()>;
+
+    /// # Safety
+    /// As for each of its dispatches.
+    unsafe fn run_prerecorded(&mut self, _prerecorded: &dyn Prerecorded) -> Result<()> {
+        Err(error!(Internal, "the device prerecords nothing"))
+    }
 
     /// Notes the time when all before it is complete. Only on a [`QueueRole::Timed`] queue.
     fn timestamp(&mut self) -> Result<()> {

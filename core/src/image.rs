@@ -1,11 +1,13 @@
 //! Images: the device's own where it has the kind and format, and otherwise rows in a buffer.
 
+use crate::command::Object;
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::format::Format;
-use crate::map::Maps;
+use crate::queue::Maps;
 use crate::sharing::Custody;
-use crate::{Buffer, BufferDesc, Device, QueueDesc, Result, ensure, error};
+use crate::spread::Copies;
+use crate::{Buffer, BufferDesc, Device, Result, ensure, error};
 use std::sync::Arc;
 
 pub use gpuproxy_spirv::{AddressMode, Declared, Filter, ImageKind, ImageUse, Sampler};
@@ -26,6 +28,11 @@ pub struct Area {
 }
 
 impl ImageShape {
+    /// Of a shape that has been checked.
+    fn bytes(&self) -> u64 {
+        self.size.map(u64::from).iter().product::<u64>() * self.format.texel_size()
+    }
+
     /// Returns how many bytes its texels take.
     pub fn check(&self) -> Result<u64> {
         let Self { kind, format, size } = *self;
@@ -44,16 +51,39 @@ impl ImageShape {
 
 /// An image in the device's own layout.
 #[derive(Clone)]
-pub struct HardwareImage(Arc<(ParentOwned<Resource>, Custody, Device)>);
+pub struct HardwareImage(Arc<Texels>);
+
+struct Texels {
+    resource: ParentOwned<Resource>,
+    bytes: u64,
+    custody: Custody,
+    copies: Copies,
+    device: Device,
+}
 
 impl HardwareImage {
-    /// The executor's own state for this image.
-    pub fn resource(&self) -> &Resource {
-        &self.0.0
+    fn new(device: &Device, resource: Resource, bytes: u64) -> Self {
+        let (custody, copies) = Default::default();
+        Self(Arc::new(Texels {
+            resource: resource.into(),
+            bytes,
+            custody,
+            copies,
+            device: device.clone(),
+        }))
     }
 
-    pub(crate) fn custody(&self) -> &Custody {
-        &self.0.1
+    /// The executor's own state for this image.
+    pub fn resource(&self) -> &Resource {
+        &self.0.resource
+    }
+
+    pub(crate) fn bytes(&self) -> u64 {
+        self.0.bytes
+    }
+
+    pub(crate) fn copies(&self) -> &Copies {
+        &self.0.copies
     }
 }
 
@@ -62,6 +92,48 @@ pub enum Backing {
     Hardware(HardwareImage),
     /// With no gaps between rows.
     Rows(Buffer),
+}
+
+impl Backing {
+    pub(crate) fn resource(&self) -> &Resource {
+        match self {
+            Self::Rows(buffer) => buffer.resource(),
+            Self::Hardware(image) => image.resource(),
+        }
+    }
+
+    pub(crate) fn custody(&self) -> &Custody {
+        match self {
+            Self::Rows(buffer) => buffer.custody(),
+            Self::Hardware(image) => &image.0.custody,
+        }
+    }
+
+    pub(crate) fn device(&self) -> &Device {
+        match self {
+            Self::Rows(buffer) => buffer.device(),
+            Self::Hardware(image) => &image.0.device,
+        }
+    }
+
+    pub(crate) fn copies(&self) -> &Copies {
+        Object::from(self).copies()
+    }
+
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        std::ptr::eq(self.copies(), other.copies())
+    }
+
+    /// The same memory on the device's [bare](Device::bare) twin, where it has no replicas.
+    pub(crate) fn bare(&self) -> Self {
+        let (device, resource) = (self.device().bare(), self.resource().clone());
+        match self {
+            Self::Rows(buffer) => Self::Rows(buffer.twin(device, resource)),
+            Self::Hardware(image) => {
+                Self::Hardware(HardwareImage::new(device, resource, image.bytes()))
+            }
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -87,7 +159,7 @@ impl Device {
                 .image(shape, Backing::Rows(self.create_buffer(bytes, &BufferDesc::default())?)));
         }
         let image = self.hardware_image(shape, self.executor()?.clone().create_image(shape)?);
-        self.create_queue(&QueueDesc::default())?.fill_image(&image, image.area(), [0.0; 4])?;
+        self.direct_queue()?.fill_image(&image, image.area(), [0.0; 4])?;
         Ok(image)
     }
 
@@ -104,8 +176,7 @@ impl Device {
     }
 
     pub(crate) fn hardware_image(&self, shape: &ImageShape, resource: Resource) -> Image {
-        let parts = (resource.into(), Custody::default(), self.clone());
-        self.image(shape, Backing::Hardware(HardwareImage(parts.into())))
+        self.image(shape, Backing::Hardware(HardwareImage::new(self, resource, shape.bytes())))
     }
 
     pub(crate) fn image(&self, shape: &ImageShape, backing: Backing) -> Image {
@@ -124,7 +195,7 @@ impl Image {
 
     /// What its texels take.
     pub fn bytes(&self) -> u64 {
-        self.shape.size.map(u64::from).iter().product::<u64>() * self.shape.format.texel_size()
+        self.shape.bytes()
     }
 
     /// All of it.
@@ -154,20 +225,14 @@ impl Image {
     }
 
     pub(crate) fn shares_texels_with(&self, other: &Self) -> bool {
-        match (&self.backing, &other.backing) {
-            (Backing::Hardware(own), Backing::Hardware(theirs)) => Arc::ptr_eq(&own.0, &theirs.0),
-            (Backing::Rows(own), Backing::Rows(theirs)) => own.is(theirs),
-            _ => false,
-        }
+        self.backing.is(&other.backing)
     }
 
-    /// The area's extent as a rect, for a command on `device`.
+    /// The area's extent as a rect, for a command.
     pub(crate) fn check_area(
         &self,
-        device: &Device,
         area @ Area { origin, extent }: Area,
     ) -> Result<crate::rect::Extent> {
-        device.check_owns(&self.device, "an image")?;
         self.backing.custody().check_inside("the image")?;
         let (size, [width, height, depth]) = (self.shape.size, extent.map(u64::from));
         let fits = |axis: usize| {

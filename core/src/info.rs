@@ -42,6 +42,8 @@ pub struct Limits {
     pub max_workgroup_size: [u32; 3],
     pub max_workgroup_invocations: u32,
     pub subgroup_size: u32,
+    /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
+    pub compute_units: u32,
 }
 
 bitflags::bitflags! {

@@ -1,6 +1,7 @@
 use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::module::Code;
+use crate::schedule::Pace;
 use crate::{Device, Module, Result, ensure};
 use gpuproxy_spirv::{Constant, Interface, choose_entry};
 use std::fmt;
@@ -21,6 +22,7 @@ struct Inner {
     resource: ParentOwned<Resource>,
     interface: Interface,
     is_native: bool,
+    pace: Arc<Pace>,
     device: Device,
 }
 
@@ -56,7 +58,13 @@ impl Module {
             }
         };
         let (resource, is_native) = (resource.into(), matches!(*self.code, Code::Native(_)));
-        Ok(Kernel(Arc::new(Inner { resource, interface, is_native, device: self.device.clone() })))
+        Ok(Kernel(Arc::new(Inner {
+            resource,
+            interface,
+            is_native,
+            pace: Arc::default(),
+            device: self.device.clone(),
+        })))
     }
 }
 
@@ -69,6 +77,10 @@ impl Kernel {
     #[inline]
     pub(crate) fn is_native(&self) -> bool {
         self.0.is_native
+    }
+
+    pub(crate) fn pace(&self) -> &Arc<Pace> {
+        &self.0.pace
     }
 
     /// The executor's own state for this kernel.

@@ -4,11 +4,13 @@
 //! passes it to the device's [`Executor`](executor::Executor). For a local device that is the
 //! [`Engine`](engine::Engine), which plans it into the few primitives of [`hal`].
 //!
-//! Locks are taken in this order: a queue's state; an event's state; the engine's image writes;
+//! Locks are taken in this order: a group's or a graph's; a queue's state; an event's state; the scheduler's;
+//! replicas' currency, by address; a link; the engine's image writes;
 //! its pinned ranges; a storage's blank ranges; a
 //! lane's open batch; its submission turn; its retirement turn; any other, which are leaves.
 
 pub mod cache;
+pub mod clock;
 pub mod command;
 pub mod engine;
 pub mod executor;
@@ -21,35 +23,36 @@ pub mod rect;
 pub mod sharing;
 
 mod arguments;
-mod backlog;
 mod buffer;
 mod device;
 mod error;
 mod event;
-mod event_descriptors;
 mod info;
 mod kernel;
-mod map;
 mod module;
 mod parameters;
 mod queue;
-mod queue_images;
-mod queue_rects;
+mod schedule;
 mod select;
+mod spread;
+#[cfg_attr(test, path = "model_check/sync.rs")]
+mod sync;
 mod textures;
 
 pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};
 pub use buffer::{Buffer, BufferDesc, Placement};
 pub use device::Device;
 pub use error::{Error, ErrorKind, Result};
-pub use event::Event;
+pub use event::{Event, Group, Stage, Times};
 pub use gpuproxy_spirv::{
     Binding, BindingKind, Capability, Constant, ConstantInfo, ConstantKey, ConstantValue,
     Interface, Program, ScalarType, Slot, format, opencl,
 };
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use kernel::{Kernel, KernelDesc};
-pub use map::MapMode;
 pub use module::{Module, ModuleDesc, ModuleFormat};
-pub use queue::{MAX_PATTERN_BYTES, Queue, QueueDesc, Scope};
+pub use queue::{
+    Comparison, Condition, Graph, MAX_PATTERN_BYTES, MapMode, Queue, QueueDesc, Scope,
+};
+pub use schedule::{MAX_SHARE, Schedule};
 pub use select::{Adapter, Backend, Backends, clean_setting};

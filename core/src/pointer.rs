@@ -219,7 +219,7 @@ impl Queue {
         };
         let (buffer, owner) = (&found.buffer, found.buffer.device());
         let is_foreign_host = buffer.placement() != Placement::Device && !owner.is(self.device());
-        buffer.region(if is_foreign_host { owner } else { self.device() }, found.offset, size)?;
+        buffer.region(owner, found.offset, size)?;
         // The engine knows registered memory by its address, and a held command then does not keep it pinned.
         Ok((!is_foreign_host && !found.is_registered).then_some(found))
     }

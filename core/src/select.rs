@@ -44,7 +44,12 @@ impl Adapter {
             driver = self.info.driver,
             "opened"
         );
-        Ok(Device::new(self.clone(), executor))
+        let (device, schedule) =
+            (Device::new(self.clone(), executor), variable("GPUPROXY_SCHEDULE"));
+        match clean_setting(&schedule).to_lowercase().as_str() {
+            "" | "0" | "off" => Ok(device),
+            name => device.join_schedule(name).map(|()| device),
+        }
     }
 }
 

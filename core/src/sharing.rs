@@ -1,9 +1,9 @@
 //! Buffers and images that other APIs and processes use too.
 
 use crate::command::Command;
-use crate::executor::{Outside, Patience, Resource};
+use crate::executor::{Outside, Patience};
 use crate::image::{Backing, Image, ImageShape};
-use crate::{Buffer, BufferDesc, Device, Queue, QueueDesc, Result, ensure, error};
+use crate::{Buffer, BufferDesc, Device, Queue, Result, ensure, error};
 use std::fmt::Display;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -109,27 +109,11 @@ impl<'a> From<&'a Image> for Shared<'a> {
     }
 }
 
-impl Backing {
-    pub(crate) fn resource(&self) -> &Resource {
-        match self {
-            Self::Rows(buffer) => buffer.resource(),
-            Self::Hardware(image) => image.resource(),
-        }
-    }
-
-    pub(crate) fn custody(&self) -> &Custody {
-        match self {
-            Self::Rows(buffer) => buffer.custody(),
-            Self::Hardware(image) => image.custody(),
-        }
-    }
-}
-
 impl Shared<'_> {
     fn parts(&self) -> (&Device, Backing) {
         match self {
             Self::Buffer(buffer) => (buffer.device(), Backing::Rows(Buffer::clone(buffer))),
-            Self::Image(image) => (image.device(), image.backing.clone()),
+            Self::Image(image) => (image.backing.device(), image.backing.clone()),
         }
     }
 
@@ -178,7 +162,7 @@ impl Device {
         }
         let image =
             self.hardware_image(shape, self.outside()?.create_image(shape, Origin::Exportable)?);
-        let queue = self.create_queue(&QueueDesc::default())?;
+        let queue = self.direct_queue()?;
         queue
             .fill_image(&image, image.area(), [0.0; 4])
             .and_then(|()| queue.finish())
@@ -223,6 +207,8 @@ impl Queue {
     fn hand_over(&self, object: Shared, outward: bool) -> Result<()> {
         let (owner, object) = object.parts();
         self.device().check_owns(owner, "the object")?;
+        // Custody changes with the call, which a replay does not repeat.
+        self.identity()?;
         let is_outside = &object.custody().0;
         ensure!(
             is_outside.swap(outward, Relaxed) != outward,

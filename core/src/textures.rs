@@ -21,8 +21,8 @@ impl<'a> Launch<'a> {
         for value in values {
             match (value, &binding.image) {
                 (ArgValue::Image(image), Some(usage)) => {
-                    check_image(device, usage, image)?;
-                    images.push(image);
+                    check_image(usage, image)?;
+                    images.push(image.on(device)?);
                 }
                 (ArgValue::Sampler(sampler), _) if binding.kind.has_sampler() => {
                     samplers.push(sampler)
@@ -57,7 +57,7 @@ impl<'a> Launch<'a> {
         );
         self.textures.extend((0..count).map(|at| Texture {
             binding: index,
-            image: images.get(at).map(|&image| image.clone()),
+            image: images.get(at).map(|image| Image::clone(image)),
             sampler: samplers.get(at).or(samplers.first()).copied().unwrap_or_default(),
         }));
         Ok(())
@@ -83,8 +83,8 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn check_image(device: &Device, usage: &ImageUse, image: &Image) -> Result<()> {
-    image.check_area(device, image.area())?;
+fn check_image(usage: &ImageUse, image: &Image) -> Result<()> {
+    image.check_area(image.area())?;
     let (kind, format) = (image.shape().kind, image.shape().format);
     ensure!(
         kind == usage.kind,

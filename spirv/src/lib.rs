@@ -10,6 +10,7 @@ mod constants;
 mod error;
 pub mod format;
 mod images;
+mod independence;
 mod instruction;
 mod interface;
 mod layout;

@@ -76,6 +76,11 @@ impl Program {
         Self::new(window::rewrite(&self.module, self.function)?, &self.interface.entry)
     }
 
+    /// False only if its groups give the same results when they are launched a few at a time.
+    pub fn groups_may_wait(&self) -> Result<bool> {
+        crate::independence::groups_may_wait(&self.module, self.function)
+    }
+
     /// The program with its images in [`Hidden`](crate::Hidden) buffers. Every binding has a count, and there is
     /// one of `textures` for each of the interface's.
     pub fn softened(&self, textures: &[SoftTexture]) -> Result<Self> {

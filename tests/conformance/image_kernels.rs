@@ -4,7 +4,7 @@ use crate::images::{all_formats, contents, create, format};
 use crate::texels::{Colour, decode, from_bits, random_colour, sample, step, to_bits};
 use crate::{assert_fails, random_bytes};
 use fastrand::Rng;
-use gpuproxy::ErrorKind::{InvalidValue, Limit, MissingArgument, Unsupported, WrongDevice};
+use gpuproxy::ErrorKind::{InvalidValue, Limit, MissingArgument, Unsupported};
 use gpuproxy::format::Channels::*;
 use gpuproxy::format::Encoding::*;
 use gpuproxy::format::{Format, TexelClass};
@@ -362,11 +362,7 @@ fn wrong_images_and_samplers_are_refused_and_change_nothing() {
     assert_fails(launch(Arg::buffer(0, &rig.zeros(4)), linear), InvalidValue, &["is an image"]);
     assert_fails(launch(good, Arg::image(1, &picture)), InvalidValue, &["is a sampler"]);
     assert_fails(launch(good, Arg::sampler(7, LINEAR)), MissingArgument, &["smoothly"]);
-    assert_fails(
-        launch(Arg::image(0, &create(&Rig::unshared(), D2, RGBA8, [1; 3])), linear),
-        WrongDevice,
-        &["image"],
-    );
+
     assert_eq!(contents(&rig, &scaled), [9; 4]);
 
     let (neighbours, found) = (rig.kernel("neighbours"), rig.zeros(512));

@@ -1,5 +1,5 @@
 use crate::{MIB, after_slow, assert_fails};
-use gpuproxy::{Arg, Buffer, Error, ErrorKind, Event, Kernel, Placement, Queue, QueueDesc};
+use gpuproxy::{Arg, Buffer, Error, ErrorKind, Event, Kernel, Placement, Queue, Schedule};
 use gpuproxy_tests::{Disguise, Rig, each_rig};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -109,7 +109,7 @@ fn events_order_queues_of_any_priority() {
     each_rig(|rig| {
         let (slow, state) = (rig.kernel("slow"), rig.zeros(256));
         let queues = [0, 1, 0, -1, 0]
-            .map(|priority| rig.device.create_queue(&QueueDesc { priority }).unwrap());
+            .map(|priority| rig.scheduled_queue(Schedule { priority, ..Schedule::default() }));
         let mut previous = rig.queue.record().unwrap();
         for queue in queues.iter().cycle().take(15) {
             queue.wait(&previous).unwrap();

@@ -2,7 +2,7 @@
 
 use crate::model::{count, growth, is_rocm_6, use_up_spare_events, with};
 use gpuproxy::rect::Layout;
-use gpuproxy::{Arg, DeviceKind, Placement, QueueDesc};
+use gpuproxy::{Arg, DeviceKind, Placement, Schedule};
 use gpuproxy_tests::Rig;
 
 const MIB: usize = 1 << 20;
@@ -116,7 +116,7 @@ fn unified_memory_is_written_directly() {
 fn an_urgent_queue_has_the_hardwares_priority() {
     with(&[], |rig| {
         let normal = count(c"newest_queue_priority");
-        let _urgent = rig.device.create_queue(&QueueDesc { priority: 1 }).unwrap();
+        let _urgent = rig.scheduled_queue(Schedule { priority: 1, ..Schedule::default() });
         assert!(count(c"newest_queue_priority") > normal);
     });
 }

@@ -4,7 +4,7 @@ use crate::disguise::{Disguise, Driver, Probe};
 use bytemuck::Pod;
 use gpuproxy::{
     Arg, Backends, Buffer, BufferDesc, Device, Kernel, KernelDesc, Module, ModuleDesc,
-    ModuleFormat, Placement, Queue, Result, hal,
+    ModuleFormat, Placement, Queue, QueueDesc, Result, Schedule, hal,
 };
 use gpuproxy_hsa::Hsa;
 use gpuproxy_opencl::OpenCl;
@@ -89,6 +89,10 @@ impl Rig {
 
     pub fn new_queue(&self) -> Queue {
         self.device.create_queue(&Default::default()).unwrap()
+    }
+
+    pub fn scheduled_queue(&self, schedule: Schedule) -> Queue {
+        self.device.create_queue(&QueueDesc { schedule, timed: false }).unwrap()
     }
 
     pub fn zeros(&self, size: usize) -> Buffer {

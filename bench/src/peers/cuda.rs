@@ -1,12 +1,13 @@
-//! CUDA's driver API, with asynchronous calls on one non-blocking stream.
+//! CUDA's driver API, with asynchronous calls on non-blocking streams.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist};
 use anyhow::{Result, ensure};
 use cudarc::driver::result as cu;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUmemorytype, CUstream};
 use cudarc::nvrtc;
 use std::ffi::{CString, c_void};
+use std::ptr::null_mut;
 
 const PRELUDE: &str = r#"
     typedef unsigned int uint;
@@ -36,6 +37,9 @@ struct Launch {
 pub struct Cuda {
     device: sys::CUdevice,
     stream: CUstream,
+    /// The first stream, and those created since.
+    streams: Vec<CUstream>,
+    graph: sys::CUgraphExec,
     prepared: Vec<Launch>,
 }
 
@@ -50,14 +54,17 @@ impl Cuda {
         unsafe {
             cu::ctx::set_current(cu::primary_ctx::retain(device)?)?;
             // By default the pool gives its memory back at every synchronization.
-            let (mut pool, mut keep_all) = (std::ptr::null_mut(), u64::MAX);
+            let (mut pool, mut keep_all) = (null_mut(), u64::MAX);
             sys::cuDeviceGetDefaultMemPool(&mut pool, device).result()?;
             let threshold = sys::CUmemPool_attribute::CU_MEMPOOL_ATTR_RELEASE_THRESHOLD;
             sys::cuMemPoolSetAttribute(pool, threshold, (&raw mut keep_all).cast()).result()?;
         }
+        let stream = cu::stream::create(cu::stream::StreamKind::NonBlocking)?;
         Ok(Box::new(Self {
             device,
-            stream: cu::stream::create(cu::stream::StreamKind::NonBlocking)?,
+            stream,
+            streams: vec![stream],
+            graph: null_mut(),
             prepared: Vec::new(),
         }))
     }
@@ -122,8 +129,7 @@ impl Peer for Cuda {
 
     fn base_of(&mut self, address: usize) -> Result<usize> {
         let mut base = 0;
-        unsafe { sys::cuMemGetAddressRange_v2(&mut base, std::ptr::null_mut(), address as u64) }
-            .result()?;
+        unsafe { sys::cuMemGetAddressRange_v2(&mut base, null_mut(), address as u64) }.result()?;
         Ok(base as usize)
     }
 
@@ -176,7 +182,7 @@ impl Peer for Cuda {
             Format: sys::CUarray_format::CU_AD_FORMAT_UNSIGNED_INT8,
             NumChannels: 4,
         };
-        let mut array = std::ptr::null_mut();
+        let mut array = null_mut();
         unsafe { sys::cuArrayCreate_v2(&mut array, &desc) }.result()?;
         Ok(Buffer(array as usize))
     }
@@ -248,5 +254,59 @@ impl Peer for Cuda {
 
     fn finish(&mut self) -> Result<()> {
         Ok(unsafe { cu::stream::synchronize(self.stream) }?)
+    }
+
+    fn launch_with(&mut self, launch: Prepared, step: Step, buffer: Buffer) -> Result<()> {
+        extern "C" fn nothing(_: *mut c_void) {}
+        ensure!(!matches!(step, Step::Indirect), Unsupported);
+        self.launch(&[launch])?;
+        let (stream, word) = (self.stream, address(buffer, 0));
+        Ok(unsafe {
+            match step {
+                Step::HostFunction => {
+                    sys::cuLaunchHostFunc(stream, Some(nothing), null_mut()).result()
+                }
+                _ => sys::cuStreamWriteValue32_v2(stream, word, 1, 0)
+                    .result()
+                    .and_then(|()| sys::cuStreamWaitValue32_v2(stream, word, 1, 0).result()),
+            }
+        }?)
+    }
+
+    /// A stream's capture, so each launch depends on the one before.
+    fn record_graph(&mut self, launches: &[Prepared]) -> Result<()> {
+        let mut graph = null_mut();
+        unsafe {
+            sys::cuStreamBeginCapture_v2(
+                self.stream,
+                sys::CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_GLOBAL,
+            )
+        }
+        .result()?;
+        self.launch(launches)?;
+        unsafe { sys::cuStreamEndCapture(self.stream, &mut graph) }.result()?;
+        Ok(unsafe { sys::cuGraphInstantiateWithFlags(&mut self.graph, graph, 0) }.result()?)
+    }
+
+    fn replay_graph(&mut self) -> Result<()> {
+        Ok(unsafe { sys::cuGraphLaunch(self.graph, self.stream) }.result()?)
+    }
+
+    fn create_stream(&mut self, Terms { priority, share }: Terms) -> Result<Stream> {
+        ensure!(share == 0, Unsupported);
+        // Lower goes first, and CUDA clamps it to its range.
+        let (mut stream, flags) = (null_mut(), sys::CUstream_flags::CU_STREAM_NON_BLOCKING as u32);
+        unsafe { sys::cuStreamCreateWithPriority(&mut stream, flags, -100 * priority) }.result()?;
+        self.streams.push(stream);
+        Ok(Stream(self.streams.len() - 1))
+    }
+
+    fn select(&mut self, stream: Stream) {
+        self.stream = self.streams[stream.0];
+    }
+
+    fn release_streams(&mut self) -> Result<()> {
+        self.select(Stream(0));
+        Ok(self.streams.drain(1..).try_for_each(|stream| unsafe { cu::stream::destroy(stream) })?)
     }
 }

@@ -1,15 +1,21 @@
 //! gpuproxy, through its C ABI, with default settings.
 
 use crate::kernels::{KernelSource, Portable};
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
+use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist};
 use anyhow::{Result, ensure};
 use gpuproxy::c::*;
-use std::ffi::{CStr, CString};
+use std::ffi::{CStr, CString, c_void};
 use std::ptr::{null, null_mut};
 
 pub struct Gpuproxy {
     device: *mut gp_device,
     queue: *mut gp_queue,
+    /// The first queue, and those created since.
+    streams: Vec<*mut gp_queue>,
+    graph: *mut gp_graph,
+    /// On a second handle of the device, once one is needed.
+    other_queue: *mut gp_queue,
+    selector: CString,
     prepared: Vec<(*mut gp_kernel, [u32; 2], Vec<gp_arg>)>,
 }
 
@@ -27,9 +33,14 @@ impl Gpuproxy {
     pub fn open(selector: &str) -> Result<Self> {
         let selector = CString::new(selector)?;
         let device = made(|out| unsafe { gp_device_open(selector.as_ptr(), out) })?;
+        let queue = made(|out| unsafe { gp_queue_create(device, null(), out) })?;
         Ok(Self {
             device,
-            queue: made(|out| unsafe { gp_queue_create(device, null(), out) })?,
+            queue,
+            streams: vec![queue],
+            graph: null_mut(),
+            other_queue: null_mut(),
+            selector,
             prepared: Vec::new(),
         })
     }
@@ -274,5 +285,75 @@ impl Peer for Gpuproxy {
 
     fn finish(&mut self) -> Result<()> {
         check(gp_queue_finish(self.queue))
+    }
+
+    fn launch_with(&mut self, launch: Prepared, step: Step, buffer: Buffer) -> Result<()> {
+        extern "C" fn nothing(_: *mut c_void) -> gp_status {
+            GP_OK
+        }
+        let (queue, buffer) = (self.queue, buffer.0 as _);
+        match step {
+            Step::HostFunction => self
+                .launch(&[launch])
+                .and_then(|()| check(unsafe { gp_call(queue, Some(nothing), null_mut()) })),
+            Step::Value => {
+                self.launch(&[launch])
+                    .and_then(|()| check(gp_write_value(queue, buffer, 0, 32, 1)))?;
+                check(gp_wait_value(queue, buffer, 0, 32, GP_WAIT_EQUAL, 1, u64::MAX))
+            }
+            Step::Indirect => {
+                let (kernel, _, args) = &self.prepared[launch.0];
+                check(unsafe {
+                    gp_launch_indirect(queue, *kernel, buffer, 0, args.as_ptr(), args.len())
+                })
+            }
+        }
+    }
+
+    fn record_graph(&mut self, launches: &[Prepared]) -> Result<()> {
+        gp_release(self.graph.cast());
+        self.graph = made(|out| unsafe { gp_graph_create(self.device, out) })?;
+        let queue = std::mem::replace(
+            &mut self.queue,
+            made(|out| unsafe { gp_graph_recorder(self.graph, out) })?,
+        );
+        let recorded = self.launch(launches);
+        gp_release(std::mem::replace(&mut self.queue, queue).cast());
+        recorded
+    }
+
+    fn replay_graph(&mut self) -> Result<()> {
+        check(gp_replay(self.queue, self.graph))
+    }
+
+    fn write_elsewhere(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        if self.other_queue.is_null() {
+            self.other_queue = Self::open(self.selector.to_str()?)?.queue;
+        }
+        self.finish()?;
+        std::mem::swap(&mut self.queue, &mut self.other_queue);
+        let written = self.write(buffer, offset, src).and_then(|()| self.finish());
+        std::mem::swap(&mut self.queue, &mut self.other_queue);
+        written
+    }
+
+    fn create_stream(&mut self, Terms { priority, share }: Terms) -> Result<Stream> {
+        let queue = made(|out| unsafe {
+            gp_queue_create(self.device, &gp_queue_desc { struct_size: 0, priority }, out)
+        })?;
+        self.streams.push(queue);
+        let schedule = gp_schedule { priority, share, ..unsafe { std::mem::zeroed() } };
+        check(unsafe { gp_queue_set_schedule(queue, &schedule) })
+            .map(|()| Stream(self.streams.len() - 1))
+    }
+
+    fn select(&mut self, stream: Stream) {
+        self.queue = self.streams[stream.0];
+    }
+
+    fn release_streams(&mut self) -> Result<()> {
+        self.streams.drain(1..).for_each(|queue| gp_release(queue.cast()));
+        self.select(Stream(0));
+        Ok(())
     }
 }

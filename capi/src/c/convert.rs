@@ -2,7 +2,7 @@
 
 use gpuproxy_core::{Result, ensure, error};
 use safer_ffi::layout::ReprC;
-use std::ffi::{CStr, c_char};
+use std::ffi::{CStr, c_char, c_void};
 use std::mem::MaybeUninit;
 
 /// A place for a result, checked before the work that makes the result.
@@ -19,6 +19,20 @@ impl<T> Out<T> {
     pub fn set(self, value: T) {
         // SAFETY: promised to `new`.
         unsafe { self.0.write_unaligned(value) };
+    }
+}
+
+/// What a callback is given back.
+pub(super) struct UserData(pub *mut c_void);
+
+// SAFETY: the header says that callbacks run on other threads.
+unsafe impl Send for UserData {}
+// SAFETY: as above.
+unsafe impl Sync for UserData {}
+
+impl UserData {
+    pub fn get(&self) -> *mut c_void {
+        self.0
     }
 }
 

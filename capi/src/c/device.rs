@@ -78,7 +78,8 @@ pub struct gp_device_info {
     pub vendor_id: u32,
     /// As storage_alignment, for a native kernel. It can be larger than 256.
     pub native_alignment: u32,
-    pub reserved: u32,
+    /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
+    pub compute_units: u32,
 }
 
 impl Growable for gp_device_info {
@@ -118,7 +119,7 @@ fn describe(adapter: &Adapter, info: &DeviceInfo) -> gp_device_info {
         subgroup_size: limits.subgroup_size,
         vendor_id: info.vendor_id,
         native_alignment: limits.native_alignment,
-        reserved: 0,
+        compute_units: limits.compute_units,
     }
 }
 

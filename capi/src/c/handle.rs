@@ -4,7 +4,9 @@ use super::convert::Out;
 use super::status::{gp_status, guard};
 use super::table::{Pinned, Table};
 use gpuproxy_core::image::Image;
-use gpuproxy_core::{Buffer, Device, Error, Event, Kernel, Module, Queue, Result, error};
+use gpuproxy_core::{
+    Buffer, Device, Error, Event, Graph, Group, Kernel, Module, Queue, Result, error,
+};
 use std::ffi::c_void;
 use std::marker::PhantomData;
 use std::ops::Deref;
@@ -24,6 +26,10 @@ pub struct gp_module;
 pub struct gp_kernel;
 /// A point in a queue, or a completion that the host gives.
 pub struct gp_event;
+/// Tasks on any queues and devices, which are waited for and depended on as a whole.
+pub struct gp_group;
+/// Commands that are recorded once and replayed many times.
+pub struct gp_graph;
 
 static OBJECTS: Table<Object> = Table::new();
 
@@ -73,6 +79,8 @@ objects! {
     gp_module => Module,
     gp_kernel => Kernel,
     gp_event => Event,
+    gp_group => Group,
+    gp_graph => Graph,
 }
 
 /// The object behind a handle, for the length of a call.

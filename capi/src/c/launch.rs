@@ -6,7 +6,7 @@ use super::sampler::gp_sampler;
 use super::status::{gp_status, guard};
 use super::table::Pinned;
 use gpuproxy_core::pointer::{self, Pointee};
-use gpuproxy_core::{Arg, ArgValue, Result, Slot, error};
+use gpuproxy_core::{Arg, ArgValue, Kernel, Result, Slot, error};
 use safer_ffi::derive_ReprC;
 use smallvec::SmallVec;
 use std::ffi::c_void;
@@ -115,23 +115,61 @@ pub unsafe extern "C" fn gp_launch(
     guard(|| {
         let (queue, kernel) = (live(queue)?, live(kernel)?);
         // SAFETY: the rule for pointers.
-        let given = unsafe { array(args, count as u64, "args") }?;
-        let interface = kernel.interface();
-        let pointers = given.iter().filter(|arg| arg.kind == GP_ARG_POINTER);
-        let pointees: Vec<_> = pointers.map(|arg| pointer::owned(arg.object.cast())).collect();
-        let mut pointees = pointees.iter();
-        let (mut pins, mut args) = (Pins::new(), SmallVec::<[Arg; 8]>::new());
-        for arg in given {
-            let slot = Slot(arg.slot);
-            // SAFETY: the rule for pointers, and `pins` outlives `args`.
-            match unsafe { value_of(arg, &mut pins, &mut pointees) } {
-                Ok(value) => args.push(Arg { slot, value }),
-                Err(error) if interface.uses(slot) => return Err(error.context(slot)),
-                Err(_) => {}
-            }
+        unsafe {
+            with_args(&kernel, args, count, |args| {
+                queue.launch(&kernel, [groups_x, groups_y, groups_z], args)
+            })
         }
-        queue.launch(&kernel, [groups_x, groups_y, groups_z], &args)
     })
+}
+
+/// As gp_launch, with the three uint32_t counts of groups that grid holds at the offset when the launch's turn comes.
+/// The host reads them, so it costs a round trip to the device, which the caller does not wait for.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_launch_indirect(
+    queue: *mut gp_queue,
+    kernel: *mut gp_kernel,
+    grid: *mut gp_buffer,
+    offset: u64,
+    args: *const gp_arg,
+    count: usize,
+) -> gp_status {
+    guard(|| {
+        let (queue, kernel, grid) = (live(queue)?, live(kernel)?, live(grid)?);
+        // SAFETY: the rule for pointers.
+        unsafe {
+            with_args(&kernel, args, count, |args| {
+                queue.launch_indirect(&kernel, &grid, offset, args)
+            })
+        }
+    })
+}
+
+/// # Safety
+/// The rule for pointers.
+#[inline]
+pub(super) unsafe fn with_args(
+    kernel: &Kernel,
+    args: *const gp_arg,
+    count: usize,
+    call: impl FnOnce(&[Arg]) -> Result<()>,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    let given = unsafe { array(args, count as u64, "args") }?;
+    let pointers = given.iter().filter(|arg| arg.kind == GP_ARG_POINTER);
+    let pointees: Vec<_> = pointers.map(|arg| pointer::owned(arg.object.cast())).collect();
+    let mut pointees = pointees.iter();
+    let (mut pins, mut args) = (Pins::new(), SmallVec::<[Arg; 8]>::new());
+    for arg in given {
+        let slot = Slot(arg.slot);
+        // SAFETY: the caller's promise, and `pins` outlives `args`.
+        match unsafe { value_of(arg, &mut pins, &mut pointees) } {
+            Ok(value) => args.push(Arg { slot, value }),
+            Err(error) if kernel.interface().uses(slot) => return Err(error.context(slot)),
+            Err(_) => {}
+        }
+    }
+    call(&args)
 }
 
 type Pins = SmallVec<[Pinned<'static, Object>; 8]>;

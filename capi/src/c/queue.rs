@@ -3,14 +3,14 @@
 use super::convert::{Growable, options};
 use super::handle::{create, gp_device, gp_event, gp_queue, live};
 use super::status::{gp_status, guard};
-use gpuproxy_core::QueueDesc;
+use gpuproxy_core::{QueueDesc, Schedule};
 use safer_ffi::derive_ReprC;
 
 #[derive_ReprC]
 #[repr(C)]
 pub struct gp_queue_desc {
     pub struct_size: u32,
-    /// Above zero, the queue's work goes ahead of others' where the hardware has priorities.
+    /// Higher runs first. See gp_schedule.
     pub priority: i32,
 }
 
@@ -26,8 +26,32 @@ pub unsafe extern "C" fn gp_queue_create(
     out: *mut *mut gp_queue,
 ) -> gp_status {
     // SAFETY: the rule for pointers.
+    unsafe { create_queue(device, desc, false, out) }
+}
+
+/// A queue whose events have times, in gp_event_get_info. That costs each of its commands a submission of its own.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn gp_queue_create_timed(
+    device: *mut gp_device,
+    desc: *const gp_queue_desc,
+    out: *mut *mut gp_queue,
+) -> gp_status {
+    // SAFETY: the rule for pointers.
+    unsafe { create_queue(device, desc, true, out) }
+}
+
+unsafe fn create_queue(
+    device: *mut gp_device,
+    desc: *const gp_queue_desc,
+    timed: bool,
+    out: *mut *mut gp_queue,
+) -> gp_status {
+    // SAFETY: the rule for pointers.
     unsafe {
-        create(out, || live(device)?.create_queue(&QueueDesc { priority: options(desc)?.priority }))
+        create(out, || {
+            let schedule = Schedule { priority: options(desc)?.priority, ..Schedule::default() };
+            live(device)?.create_queue(&QueueDesc { schedule, timed })
+        })
     }
 }
 

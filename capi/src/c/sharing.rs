@@ -92,7 +92,7 @@ unsafe fn shared_memory(memory: *const gp_shared_memory) -> Result<SharedMemory>
     })
 }
 
-fn shared(object: &Object) -> Result<Shared<'_>> {
+pub(super) fn shared(object: &Object) -> Result<Shared<'_>> {
     match object {
         Object::Buffer(buffer) => Ok(buffer.into()),
         Object::Image(image) => Ok(image.into()),

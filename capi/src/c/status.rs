@@ -5,7 +5,7 @@ use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-/// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given.
+/// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given or a host function returned.
 pub type gp_status = i32;
 
 pub const GP_OK: gp_status = 0;
@@ -17,7 +17,7 @@ pub const GP_ERROR_NULL_HANDLE: gp_status = -2;
 pub const GP_ERROR_RELEASED_HANDLE: gp_status = -3;
 /// A handle is of another type.
 pub const GP_ERROR_WRONG_HANDLE_TYPE: gp_status = -4;
-/// An object belongs to another open device.
+/// A kernel, a module or a graph belongs to another open device, or an object is handed over on one.
 pub const GP_ERROR_WRONG_DEVICE: gp_status = -5;
 /// A range runs past its buffer's end, or an index past its list's.
 pub const GP_ERROR_OUT_OF_RANGE: gp_status = -6;
@@ -49,7 +49,7 @@ pub const GP_ERROR_IO: gp_status = -18;
 pub const GP_ERROR_TIMEOUT: gp_status = -19;
 /// The device has failed. Release its objects; it can then be opened again.
 pub const GP_ERROR_DEVICE_LOST: gp_status = -20;
-/// A host event was released without being signalled.
+/// What was waited for has been released: a host event unsignalled, a task unended, or a buffer.
 pub const GP_ERROR_ABANDONED: gp_status = -21;
 /// This process was forked after its parent loaded a driver.
 pub const GP_ERROR_FORKED: gp_status = -22;
@@ -58,7 +58,7 @@ pub const GP_ERROR_INTERNAL: gp_status = -23;
 
 macro_rules! statuses {
     ($($kind:ident => $status:ident,)*) => {
-        fn status_of(kind: ErrorKind) -> gp_status {
+        fn status_of_kind(kind: ErrorKind) -> gp_status {
             match kind {
                 $(ErrorKind::$kind => $status,)*
                 ErrorKind::Signalled(status) => status,
@@ -105,6 +105,19 @@ thread_local! {
     static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
+pub(super) fn status_of(outcome: &Result<()>) -> gp_status {
+    outcome.as_ref().map_or_else(|error| status_of_kind(error.kind()), |()| GP_OK)
+}
+
+/// A status of the caller's. `origin` is followed by it in the message.
+pub(super) fn outcome_of(status: gp_status, origin: &str) -> Result<()> {
+    if status == GP_OK {
+        Ok(())
+    } else {
+        Err(Error::new(ErrorKind::Signalled(status), format!("{origin} status {status}")))
+    }
+}
+
 /// Runs the body of an entry point.
 #[inline]
 pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> gp_status {
@@ -126,7 +139,7 @@ fn report(error: &Error) -> gp_status {
     let message = CString::new(error.to_string().replace('\0', "\\0")).unwrap_or_default();
     // A thread that is exiting may have lost its message already.
     _ = LAST_ERROR.try_with(|last| last.replace(message));
-    status_of(error.kind())
+    status_of_kind(error.kind())
 }
 
 /// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.

@@ -4,13 +4,16 @@ use super::Hardware;
 use super::hazard::Hazards;
 use super::kernel::Pipeline;
 use super::recording::{Recording, prefetch};
+use super::replay::Replay;
 use super::scatter::Scatter;
 use super::storage::Access;
-use crate::Result;
+use super::timing::ClockOffset;
 use crate::command::Loan;
-use crate::executor::Marks;
+use crate::executor::{Marks, Stamp};
 use crate::hal::{self, MemoryKind};
+use crate::{Result, clock};
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Host memory for a batch's small writes, small reads and by-value arguments.
 pub(super) const SCRATCH_BYTES: u64 = 1 << 20;
@@ -87,12 +90,19 @@ pub(super) struct Batch {
     hazards: Hazards,
     pipelines: Vec<Arc<Pipeline>>,
     deliveries: Vec<Delivery>,
+    replays: Vec<Arc<Replay>>,
+    stamps: Vec<Stamp>,
+    /// When it was sealed, if it has stamps.
+    sealed: u64,
+    /// Whether the driver will take far longer to record it than its producer did.
+    pub is_heavy: bool,
 }
 
 impl Batch {
     pub fn new(raw: Box<dyn hal::Batch>, lane: usize) -> Box<Self> {
         let (recording, scratch, scatter, number, waits, operations) = Default::default();
         let (writes_for_host, hazards, pipelines, deliveries) = Default::default();
+        let (replays, stamps, sealed, is_heavy) = Default::default();
         Box::new(Self {
             raw,
             recording,
@@ -106,6 +116,10 @@ impl Batch {
             hazards,
             pipelines,
             deliveries,
+            replays,
+            stamps,
+            sealed,
+            is_heavy,
         })
     }
 
@@ -157,6 +171,37 @@ impl Batch {
         }
     }
 
+    /// Its own barriers are among its launches, so it gets one at each end.
+    pub fn add_replay(&mut self, hardware: &Hardware, replay: &Arc<Replay>) {
+        self.admit(hardware, &[]);
+        self.recording.barrier();
+        // SAFETY: it is kept until the batch is complete.
+        unsafe { self.recording.replay(replay) };
+        self.recording.barrier();
+        self.hazards.clear();
+        self.operations += replay.launches;
+        self.is_heavy |= !replay.is_prerecorded();
+        self.replays.push(replay.clone());
+    }
+
+    pub fn add_stamp(&mut self, hardware: &Hardware, stamp: &Stamp) {
+        self.admit(hardware, &[]);
+        self.recording.timestamp();
+        self.recording.barrier();
+        self.stamps.push(stamp.clone());
+    }
+
+    /// Before [`Self::complete`].
+    #[inline]
+    pub fn fill_in_stamps(&mut self, offset: &mut ClockOffset) -> Result<()> {
+        if !self.stamps.is_empty() {
+            let (seen, mut times) = (clock::now(), self.raw.timestamps()?);
+            offset.convert(&mut times, self.sealed, seen);
+            self.stamps.drain(..).zip(times).for_each(|(stamp, time)| stamp.store(time, Relaxed));
+        }
+        Ok(())
+    }
+
     /// Has the scratch's bytes copied to `dst` on completion.
     pub fn deliver(&mut self, offset: u64, size: u64, dst: Loan) {
         self.deliveries.push(Delivery { offset, size, dst });
@@ -169,7 +214,12 @@ impl Batch {
         if follows_work {
             self.raw.barrier();
         }
-        self.recording.replay(&mut *self.raw)?;
+        if !self.stamps.is_empty() {
+            self.sealed = clock::now();
+        }
+        let played = self.recording.play(&mut *self.raw);
+        self.recording.clear();
+        played?;
         if self.writes_for_host {
             self.raw.publish();
         }
@@ -185,6 +235,8 @@ impl Batch {
             };
         }
         self.pipelines.clear();
+        self.replays.clear();
+        self.is_heavy = false;
         self.hazards.clear();
         (self.scratch.used, self.operations, self.waits, self.writes_for_host) = Default::default();
     }

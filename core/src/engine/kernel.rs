@@ -3,6 +3,7 @@
 use super::Hardware;
 use super::storage::EngineBuffer;
 use crate::command::Launch;
+use crate::executor::Patience;
 use crate::{Result, error, hal};
 use gpuproxy_spirv::{Hidden, Program, SoftTexture};
 use parking_lot::Mutex;
@@ -44,6 +45,7 @@ struct Portable {
     program: Arc<Program>,
     confined: bool,
     variants: Mutex<FxHashMap<Variant, Arc<Pipeline>>>,
+    is_divisible: OnceLock<bool>,
 }
 
 pub(super) struct EngineKernel {
@@ -72,6 +74,33 @@ impl EngineKernel {
             max_hardware_textures: self.max_hardware_textures,
             portable: self.portable.clone(),
             nowhere: OnceLock::new(),
+        }
+    }
+
+    /// Whether its grids can be run part by part. Finding out builds the form that does, where it has only one.
+    pub fn is_divisible(
+        &self,
+        hardware: &Hardware,
+        launch: &Launch,
+        patience: Patience,
+    ) -> Option<bool> {
+        let Some(Portable { program, is_divisible, .. }) = self.portable.as_deref() else {
+            return Some(false);
+        };
+        let find_out = || {
+            let builds = || {
+                if self.plain.is_some() {
+                    self.variant(hardware, launch, true, &[]).is_ok()
+                } else {
+                    program.windowed().is_ok()
+                }
+            };
+            program.groups_may_wait().is_ok_and(|may_wait| !may_wait) && builds()
+        };
+        if patience == Patience::MayBlock {
+            Some(*is_divisible.get_or_init(find_out))
+        } else {
+            is_divisible.get().copied()
         }
     }
 
@@ -153,6 +182,7 @@ impl RecentKernels {
                         program,
                         confined,
                         variants: Mutex::default(),
+                        is_divisible: OnceLock::new(),
                     })),
                 }
             }

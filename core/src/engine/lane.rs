@@ -1,9 +1,10 @@
 //! A hardware queue and its timeline: gathers operations into batches, submits them and retires them.
 
-use super::Hardware;
 use super::batch::Batch;
 use super::storage::Storage;
+use super::timing::ClockOffset;
 use super::worker::Worker;
+use super::{Hardware, TIMED_LANE};
 use crate::Result;
 use crate::executor::{Marks, TIMELINES, Waker};
 use crate::hal::{self, QueueRole};
@@ -65,7 +66,7 @@ pub(super) struct Lane {
     /// The open batch has been taken for submission.
     taken: Condvar,
     submission_turn: Mutex<()>,
-    retirement_turn: Mutex<()>,
+    retirement_turn: Mutex<ClockOffset>,
     in_flight: Mutex<VecDeque<Box<Batch>>>,
     spares: Mutex<Spares>,
     /// Released buffers, each with the last batch that uses it.
@@ -188,7 +189,12 @@ impl Lane {
         let recorded = reserved.map(|()| operation(&self.hardware, batch));
         let number = batch.number;
         // An idle device starts at once. A busy one, or a stream of work, is the worker's to feed.
-        if !self.worker.is_alert() && (batch.is_full() || is_new && self.has_reached(number - 1)?) {
+        if self.index == TIMED_LANE {
+            // Its streams submit each command, with its stamps.
+        } else if !self.worker.is_alert()
+            && !batch.is_heavy
+            && (batch.is_full() || is_new && self.has_reached(number - 1)?)
+        {
             self.submit(open)?;
         } else if is_new {
             self.progress.0.gathering.store(true, SeqCst);
@@ -306,14 +312,16 @@ impl Lane {
         if self.is_complete(reached) {
             return Ok(());
         }
-        let _turn = self.retirement_turn.lock();
+        let mut clock_offset = self.retirement_turn.lock();
         self.hardware.check_health()?;
         while !self.is_complete(reached) {
             let mut batch =
                 self.in_flight.lock().pop_front().expect("a submitted batch is in flight");
+            let stamped = batch.fill_in_stamps(&mut clock_offset);
             batch.complete();
             let number = batch.number;
             self.spares.lock().complete.push(batch);
+            stamped.map_err(|error| self.hardware.lose(error))?;
             // Both under this lock, so that memory is free once its work is seen to be complete.
             let mut orphans = self.orphans.lock();
             orphans.retain(|&(last_use, _)| last_use > number);

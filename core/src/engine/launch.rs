@@ -6,21 +6,24 @@ use super::kernel::{EngineKernel, Pipeline};
 use super::storage::{Access, EngineBuffer, Span};
 use super::stream::EngineStream;
 use super::textures::SoftImages;
-use crate::command::{Bound, Launch};
+use crate::command::{Bound, GridPart, Launch};
+use crate::executor::Patience;
 use crate::hal::MemoryKind;
 use crate::native::Shape;
-use crate::{Result, ensure, hal};
+use crate::{Placement, Result, ensure, hal};
 use gpuproxy_spirv::{GridWindow, Hidden};
 use smallvec::SmallVec;
 use std::sync::Arc;
 
-/// The first group and the size of each part of a grid that has at most `limit` groups on an axis.
-fn grid_parts(total: [u32; 3], limit: [u32; 3]) -> impl Iterator<Item = ([u32; 3], [u32; 3])> {
-    let starts = move |axis: usize| (0..total[axis]).step_by(limit[axis] as usize);
-    let firsts =
+/// Cuts a part of a grid into ones that have at most `limit` groups on an axis.
+fn grid_parts(whole: GridPart, limit: [u32; 3]) -> impl Iterator<Item = GridPart> {
+    let starts = move |axis: usize| (0..whole.size[axis]).step_by(limit[axis] as usize);
+    let skips =
         starts(2).flat_map(move |z| starts(1).flat_map(move |y| starts(0).map(move |x| [x, y, z])));
-    firsts
-        .map(move |first| (first, [0, 1, 2].map(|axis| limit[axis].min(total[axis] - first[axis]))))
+    skips.map(move |skip| GridPart {
+        first: [0, 1, 2].map(|axis| whole.first[axis] + skip[axis]),
+        size: [0, 1, 2].map(|axis| limit[axis].min(whole.size[axis] - skip[axis])),
+    })
 }
 
 /// A launch's arguments as a dispatch takes them.
@@ -49,6 +52,11 @@ impl<'a> Arguments<'a> {
         self.inline.push((self.accesses.len() - self.unbound + self.inline.len(), bytes));
     }
 
+    /// `None` if it has bytes too.
+    pub fn only_buffers(&self) -> Option<&[Access<'a>]> {
+        self.inline.is_empty().then_some(&self.accesses)
+    }
+
     pub fn push_unbound(&mut self, token: Access<'a>) {
         self.accesses.insert(self.unbound, token);
         self.unbound += 1;
@@ -74,8 +82,10 @@ impl EngineStream {
 
     /// Whether the device takes the whole grid at once.
     #[inline]
-    fn fits(&self, launch: &Launch) -> bool {
-        (0..3).all(|axis| launch.groups[axis] <= self.engine.hardware.abilities.max_groups[axis])
+    pub(super) fn fits(&self, launch: &Launch) -> bool {
+        launch.part.is_none()
+            && (0..3)
+                .all(|axis| launch.groups[axis] <= self.engine.hardware.abilities.max_groups[axis])
     }
 
     /// The same for a native launch with no workgroup size, whose grid counts work-items.
@@ -85,6 +95,19 @@ impl EngineStream {
         launch.kernel.is_native()
             && Shape::decode(&launch.push).is_ok_and(|(shape, _)| shape.workgroup_size == [0; 3])
             && (1..3).all(|axis| launch.groups[axis] <= most[axis])
+    }
+
+    /// Not if each slice would copy an image, or host memory as some drivers do.
+    pub(super) fn is_sliceable(&self, launch: &Launch, patience: Patience) -> Option<bool> {
+        let is_on_host = |(_, bound): &(usize, Bound)| matches!(bound, Bound::Region(it) if it.buffer.placement() != Placement::Device);
+        if launch.bound.iter().any(is_on_host) || self.copies_images(launch) {
+            return Some(false);
+        }
+        hal::downcast::<EngineKernel>(&**launch.kernel.resource()).is_divisible(
+            &self.engine.hardware,
+            launch,
+            patience,
+        )
     }
 
     pub(super) fn pipeline_for(&self, launch: &Launch, soft: &SoftImages) -> Result<Arc<Pipeline>> {
@@ -105,8 +128,9 @@ impl EngineStream {
     ) -> Result<()> {
         let (pipeline, workgroup_size) =
             (self.pipeline_for(launch, soft)?, launch.kernel.interface().workgroup_size);
-        for (first_group, groups) in
-            grid_parts(launch.groups, self.engine.hardware.abilities.max_groups)
+        let whole = launch.part.as_deref().copied().unwrap_or(launch.whole());
+        for GridPart { first: first_group, size: groups } in
+            grid_parts(whole, self.engine.hardware.abilities.max_groups)
         {
             let window =
                 GridWindow { first_group, total_groups: launch.groups, workgroup_size }.block();
@@ -221,7 +245,7 @@ mod tests {
     fn grid_parts_cover_each_group_once() {
         let (total, limit) = ([7, 4, 5], [3, 4, 2]);
         let mut visits = [[[0; 7]; 4]; 5];
-        for (first, size) in grid_parts(total, limit) {
+        for GridPart { first, size } in grid_parts(GridPart { first: [0; 3], size: total }, limit) {
             assert!((0..3).all(|axis| (1..=limit[axis]).contains(&size[axis])));
             let axis = |axis: usize| first[axis] as usize..(first[axis] + size[axis]) as usize;
             for plane in &mut visits[axis(2)] {

@@ -14,14 +14,17 @@ mod launch;
 mod outside;
 mod ranges;
 mod recording;
+mod replay;
 mod scatter;
 mod storage;
 mod stream;
 mod textures;
+mod timing;
 mod transfer;
 mod worker;
 
-use crate::executor::{Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker};
+use crate::command::Region;
+use crate::executor::{Executor, Marks, Outside, Resource, Stamp, Stream, TIMELINES, Waker};
 use crate::hal::{self, Abilities, MemoryKind, QueueRole};
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
@@ -47,11 +50,13 @@ const ROLES: [QueueRole; TIMELINES] = [
     QueueRole::Urgent,
     QueueRole::Upload,
     QueueRole::Download,
+    QueueRole::Timed,
 ];
 const COMPUTE_LANES: usize = 3;
 const URGENT_LANE: usize = 3;
 const UPLOAD_LANE: usize = 4;
 const DOWNLOAD_LANE: usize = 5;
+const TIMED_LANE: usize = 6;
 
 /// Allocation waits for the device while released buffers that its work still uses add up to more.
 const MAX_ORPHANED_BYTES: u64 = 512 << 20;
@@ -214,6 +219,10 @@ impl Engine {
         lanes.min_by_key(|&lane| users[lane]).unwrap_or(0)
     }
 
+    fn stream(self: &Arc<Self>) -> Result<EngineStream> {
+        EngineStream::new(self.clone(), self.least_used_lane())
+    }
+
     fn new_buffer(self: &Arc<Self>, size: u64, kind: MemoryKind) -> Result<EngineBuffer> {
         let (info, segment_size) = (self.info(), self.segment_size());
         let (name, memory) = (&info.name, info.limits.memory_size);
@@ -261,7 +270,7 @@ impl Executor for Engine {
             },
         )?;
         buffer.mark_blank(size);
-        Ok(Box::new(buffer))
+        Ok(Arc::new(buffer))
     }
 
     fn suits_host(&self, buffer: &Resource, reads: bool) -> bool {
@@ -278,7 +287,7 @@ impl Executor for Engine {
     }
 
     fn create_image(self: Arc<Self>, shape: &ImageShape) -> Result<Resource> {
-        Ok(Box::new(self.new_image(shape, None)?))
+        Ok(Arc::new(self.new_image(shape, None)?))
     }
 
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>> {
@@ -286,16 +295,16 @@ impl Executor for Engine {
     }
 
     fn create_kernel(&self, program: Arc<Program>, confined: bool) -> Result<Resource> {
-        Ok(Box::new(self.recent.get_or_build(&self.hardware, program, confined)?))
+        Ok(Arc::new(self.recent.get_or_build(&self.hardware, program, confined)?))
     }
 
     fn build_native(&self, code: &NativeCode) -> Result<Built<Resource>> {
-        Ok(self.hardware.device.build_native(code)?.map(|module| Box::new(module) as Resource))
+        Ok(self.hardware.device.build_native(code)?.map(|module| Arc::new(module) as Resource))
     }
 
     fn link_native(&self, objects: &[&Resource], options: &str) -> Result<Built<Resource>> {
         let objects: Vec<_> = objects.iter().map(|object| native_module(object)).collect();
-        Ok(objects[0].link(&objects[1..], options)?.map(|module| Box::new(module) as Resource))
+        Ok(objects[0].link(&objects[1..], options)?.map(|module| Arc::new(module) as Resource))
     }
 
     fn native_binary(&self, module: &Resource) -> Result<Vec<u8>> {
@@ -303,13 +312,37 @@ impl Executor for Engine {
     }
 
     fn create_native_kernel(&self, module: &Resource, interface: &Interface) -> Result<Resource> {
-        Ok(Box::new(EngineKernel::native(native_module(module).create_kernel(interface)?)))
+        Ok(Arc::new(EngineKernel::native(native_module(module).create_kernel(interface)?)))
     }
 
-    fn create_stream(self: Arc<Self>, priority: i32) -> Result<Box<dyn Stream>> {
-        let index = if priority > 0 { URGENT_LANE } else { self.least_used_lane() };
-        self.lane(index)?;
-        Ok(Box::new(EngineStream::new(self, index)))
+    fn create_stream(self: Arc<Self>, priority: i32, timed: bool) -> Result<Box<dyn Stream>> {
+        if !timed {
+            return Ok(Box::new(if priority > 0 {
+                EngineStream::new(self, URGENT_LANE)
+            } else {
+                self.stream()
+            }?));
+        }
+        let mut stream = EngineStream::new(self.clone(), TIMED_LANE)?;
+        // An empty batch that is watched to its end bounds the clocks' difference closely.
+        if self.marked_lane(TIMED_LANE).newest() == 0 {
+            for _ in 0..3 {
+                stream.stamp(&Stamp::default()).and_then(|()| self.finish(stream.marks()))?;
+            }
+        }
+        Ok(Box::new(stream))
+    }
+
+    fn await_uses(&self, object: &Resource, writes: bool) -> Result<()> {
+        self.finish(hal::downcast::<EngineBuffer>(&**object).conflicts(writes))
+    }
+
+    fn is_blank(&self, buffer: &Resource) -> bool {
+        hal::downcast::<EngineBuffer>(&**buffer).is_blank()
+    }
+
+    fn copy_from_peer(self: Arc<Self>, dst: &Region, src: &Region) -> Result<bool> {
+        self.pull(dst, src)
     }
 
     fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {

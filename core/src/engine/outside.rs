@@ -41,9 +41,7 @@ impl Engine {
         outward: bool,
     ) -> Result<Marks> {
         let token = self.token(Attachment::Signal(signal))?;
-        let lane = self.least_used_lane();
-        self.lane(lane)?;
-        let mut stream = EngineStream::new(self.clone(), lane);
+        let mut stream = self.stream()?;
         stream.follow(marks)?;
         stream.cross(token.leading_span(0, 1), outward)?;
         self.flush(stream.marks()).map(|()| stream.marks())
@@ -98,7 +96,7 @@ impl Outside for Arc<Engine> {
         let pin = || unsafe { self.hardware.device.pin(first, pages) };
         let buffer = self.foreign_buffer(pages, MemoryKind::Host, Some(witness), pin)?;
         _ = buffer.pin.set(self.pinned.insert(start, buffer.leading_span(skew, size), true));
-        Ok((Box::new(buffer), skew))
+        Ok((Arc::new(buffer), skew))
     }
 
     fn create_buffer(&self, size: u64, origin: Origin) -> Result<Resource> {
@@ -116,11 +114,11 @@ impl Outside for Arc<Engine> {
         if let Origin::Exportable = origin {
             buffer.mark_blank(size);
         }
-        Ok(Box::new(buffer))
+        Ok(Arc::new(buffer))
     }
 
     fn create_image(&self, shape: &ImageShape, origin: Origin) -> Result<Resource> {
-        Ok(Box::new(self.new_image(shape, Some(origin))?))
+        Ok(Arc::new(self.new_image(shape, Some(origin))?))
     }
 
     fn export_memory(&self, object: &Resource) -> Result<SharedMemory> {

@@ -3,6 +3,7 @@
 //! A driver takes as long to record a launch as everything before it does, so in a stream of work the
 //! lane's worker does that while the caller goes on.
 
+use super::replay::Replay;
 use crate::image::Area;
 use crate::rect::{Extent, Pitches};
 use crate::{Result, hal};
@@ -24,6 +25,8 @@ enum Operation {
     CopyImage(Box<(NonNull<dyn hal::Image>, Area, bool)>),
     Textures(Box<[hal::Texture]>),
     Cross(Box<(hal::Crossing<'static>, bool)>),
+    Replay(NonNull<Replay>),
+    Timestamp,
     Barrier,
 }
 
@@ -34,8 +37,10 @@ pub(super) struct Recording {
     push: Vec<u8>,
 }
 
-// SAFETY: the pointers are to kernels and images, which are `Sync`.
+// SAFETY: the pointers are to kernels, images and replays, which are `Sync`.
 unsafe impl Send for Recording {}
+// SAFETY: as above.
+unsafe impl Sync for Recording {}
 
 /// Asks for a line that is soon to be written. Another core or the device had it last, and unlocking a
 /// mutex waits for every store before it.
@@ -139,17 +144,33 @@ impl Recording {
         append(&mut self.operations, Operation::Cross((object, outward).into()));
     }
 
+    /// # Safety
+    /// The replay outlives the batch's completion.
+    pub unsafe fn replay(&mut self, replay: &Replay) {
+        append(&mut self.operations, Operation::Replay(replay.into()));
+    }
+
+    pub fn timestamp(&mut self) {
+        append(&mut self.operations, Operation::Timestamp);
+    }
+
+    pub fn clear(&mut self) {
+        self.operations.clear();
+        self.ranges.clear();
+        self.push.clear();
+    }
+
     #[inline]
     pub fn barrier(&mut self) {
         append(&mut self.operations, Operation::Barrier);
     }
 
-    /// Moves everything into `batch`, which has been begun.
-    pub fn replay(&mut self, batch: &mut dyn hal::Batch) -> Result<()> {
+    /// Gives everything to `batch`, which has been begun.
+    pub fn play(&self, batch: &mut dyn hal::Batch) -> Result<()> {
         let (mut ranges, mut push) = (&self.ranges[..], &self.push[..]);
-        let replayed = self.operations.drain(..).try_for_each(|operation| {
+        self.operations.iter().try_for_each(|operation| {
             let mut next_ranges = |count| ranges.split_off(..count).unwrap_or_default();
-            match operation {
+            match *operation {
                 Operation::Dispatch { kernel, groups, ranges, push: bytes } => {
                     let bytes = push.split_off(..bytes as usize).unwrap_or_default();
                     // SAFETY: promised when it was recorded.
@@ -162,30 +183,30 @@ impl Recording {
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy(pair[0], pair[1]) }
                 }
-                Operation::CopyRect(rect) => {
-                    let (pair, ([dst, src], extent)) = (next_ranges(2), *rect);
+                Operation::CopyRect(ref rect) => {
+                    let (pair, ([dst, src], extent)) = (next_ranges(2), **rect);
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy_rect((pair[0], dst), (pair[1], src), extent) }
                 }
-                Operation::CopyImage(copy) => {
-                    let (image, area, to_image) = *copy;
+                Operation::CopyImage(ref copy) => {
+                    let (image, area, to_image) = **copy;
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy_image(image.as_ref(), area, next_ranges(1)[0], to_image) }
                 }
-                Operation::Textures(textures) => {
-                    batch.bind_textures(&textures);
+                Operation::Textures(ref textures) => {
+                    batch.bind_textures(textures);
                     Ok(())
                 }
                 // SAFETY: promised when it was recorded.
-                Operation::Cross(cross) => unsafe { batch.cross(cross.0, cross.1) },
+                Operation::Cross(ref cross) => unsafe { batch.cross(cross.0, cross.1) },
+                // SAFETY: promised when it was recorded.
+                Operation::Replay(replay) => unsafe { replay.as_ref() }.play(batch),
+                Operation::Timestamp => batch.timestamp(),
                 Operation::Barrier => {
                     batch.barrier();
                     Ok(())
                 }
             }
-        });
-        self.ranges.clear();
-        self.push.clear();
-        replayed
+        })
     }
 }

@@ -33,11 +33,13 @@ pub(super) struct Storage {
     /// Never written, so to be cleared before anything reads them.
     blank: Mutex<RangeSet>,
     maybe_blank: AtomicBool,
+    /// The end of the range that was blank at first.
+    made_blank: AtomicU64,
 }
 
 impl Storage {
     pub fn new(allocation: Allocation) -> Arc<Self> {
-        let (lanes, last_use, last_write, blank, maybe_blank) = Default::default();
+        let (lanes, last_use, last_write, blank, maybe_blank, made_blank) = Default::default();
         let block = &allocation.block;
         let is_read_by_host = block.kind != hal::MemoryKind::Device
             || block.mapping.is_some_and(|mapping| mapping.cached);
@@ -50,6 +52,7 @@ impl Storage {
             last_write,
             blank,
             maybe_blank,
+            made_blank,
         })
     }
 
@@ -103,6 +106,7 @@ impl Storage {
 
     pub fn mark_blank(&self, range: Range<u64>) {
         let mut blank = self.blank.lock();
+        self.made_blank.store(range.end, Relaxed);
         blank.insert(range);
         self.maybe_blank.store(true, Release);
     }
@@ -203,7 +207,7 @@ pub(super) struct EngineBuffer {
     pub pin: OnceLock<Pin>,
     segments: SmallVec<[Arc<Storage>; 1]>,
     pub segment_size: u64,
-    engine: Arc<Engine>,
+    pub engine: Arc<Engine>,
 }
 
 impl EngineBuffer {
@@ -233,10 +237,38 @@ impl EngineBuffer {
         self.segments.iter().map(|segment| segment.span(0, segment.allocation.size))
     }
 
-    pub fn last_writes(&self) -> Marks {
+    pub fn conflicts(&self, writes: bool) -> Marks {
         let mut marks = Marks::default();
-        self.segments.iter().for_each(|segment| marks.merge(&segment.conflicts(false)));
+        self.segments.iter().for_each(|segment| marks.merge(&segment.conflicts(writes)));
         marks
+    }
+
+    /// Whether it is as it was made, with its zeros still owed.
+    pub fn is_blank(&self) -> bool {
+        self.segments.iter().all(|segment| {
+            segment.blank().is_some_and(|blank| {
+                blank.len() == 1
+                    && blank
+                        .first_in(&(0..u64::MAX))
+                        .is_some_and(|it| it == (0..segment.made_blank.load(Relaxed)))
+            })
+        })
+    }
+
+    /// A range of this and one of `other`, in pieces that each lie in one segment of both.
+    pub fn paired<'a>(
+        &'a self,
+        offset: u64,
+        other: &'a Self,
+        other_offset: u64,
+        size: u64,
+    ) -> SmallVec<[(Span<'a>, Span<'a>); 1]> {
+        let mut pieces = SmallVec::new();
+        for (outer, part) in self.spans(offset, size) {
+            let others = other.spans(other_offset + outer, part.size);
+            pieces.extend(others.map(|(inner, other)| (part.part(inner, other.size), other)));
+        }
+        pieces
     }
 
     /// As much of a range as lies in the segment that it starts in.

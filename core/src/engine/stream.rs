@@ -4,8 +4,8 @@ use super::batch::Batch;
 use super::storage::Access;
 use super::{Engine, Hardware};
 use crate::Result;
-use crate::command::Command;
-use crate::executor::{Issue, Marks, Patience, Stream};
+use crate::command::{Command, Launch};
+use crate::executor::{Issue, Marks, Patience, Stamp, Stream};
 use smallvec::SmallVec;
 use std::ops::Range;
 use std::sync::Arc;
@@ -24,16 +24,17 @@ pub(super) struct EngineStream {
 }
 
 impl EngineStream {
-    pub fn new(engine: Arc<Engine>, lane: usize) -> Self {
+    pub fn new(engine: Arc<Engine>, lane: usize) -> Result<Self> {
+        engine.lane(lane)?;
         engine.lane_users.lock()[lane] += 1;
-        Self {
+        Ok(Self {
             engine,
             lane,
             marks: Marks::default(),
             followed: Marks::default(),
             deliveries: None,
             writes_in_a_row: 0,
-        }
+        })
     }
 
     /// What an operation must come after.
@@ -133,6 +134,8 @@ impl Stream for EngineStream {
             if let Command::Write { .. } = command { self.writes_in_a_row + 1 } else { 0 };
         match command {
             Command::Launch(launch) => self.launch(launch).map(|()| Issue::Issued),
+            Command::Replay(sequence) => self.replay(sequence).map(|()| Issue::Issued),
+            Command::Migrate(_) | Command::Mark => Ok(Issue::Issued),
             Command::Write { dst, src } => self.write(dst, src, patience),
             Command::Read { src, dst } => self.read(src, *dst, patience),
             Command::Copy { dst, src } => self.copy(dst, src).map(|()| Issue::Issued),
@@ -148,6 +151,20 @@ impl Stream for EngineStream {
             }
             Command::Fill { dst, pattern } => self.fill(dst, pattern).map(|()| Issue::Issued),
         }
+    }
+
+    unsafe fn issue_timed(
+        &mut self,
+        command: &Command,
+        patience: Patience,
+        stamps: &[Stamp; 2],
+    ) -> Result<Issue> {
+        // SAFETY: the caller's promise.
+        unsafe { self.issue_between(command, patience, stamps) }
+    }
+
+    fn can_slice(&self, launch: &Launch, patience: Patience) -> Option<bool> {
+        self.is_sliceable(launch, patience)
     }
 
     fn marks(&self) -> Marks {

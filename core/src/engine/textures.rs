@@ -41,6 +41,11 @@ impl EngineStream {
         self.dispatch_grid(launch, &arguments, &SoftImages::default())
     }
 
+    pub(super) fn copies_images(&self, launch: &Launch) -> bool {
+        let mut images = launch.textures.iter().filter_map(|texture| texture.image.as_ref());
+        images.any(Image::is_hardware) && !self.hardware_images(launch).is_ok_and(|it| it.is_some())
+    }
+
     /// `None` unless the device can use each image as the kernel does.
     fn hardware_images<'a>(&self, launch: &'a Launch) -> Result<Option<Arguments<'a>>> {
         let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());

@@ -16,12 +16,8 @@ const LINK_PACKET: u64 = 256;
 
 impl EngineStream {
     pub(in crate::engine) fn copy(&mut self, dst: &Region, src: &Region) -> Result<()> {
-        let (to, from, size) = (EngineBuffer::of(dst), EngineBuffer::of(src), dst.size);
-        let mut pieces = smallvec::SmallVec::<[_; 1]>::new();
-        for (outer, part) in to.spans(dst.offset, size) {
-            let sources = from.spans(src.offset + outer, part.size);
-            pieces.extend(sources.map(|(inner, source)| (part.part(inner, source.size), source)));
-        }
+        let mut pieces =
+            EngineBuffer::of(dst).paired(dst.offset, EngineBuffer::of(src), src.offset, dst.size);
         // Away from the overlap, if there is one.
         if dst.offset > src.offset {
             pieces.reverse();

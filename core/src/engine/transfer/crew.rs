@@ -2,9 +2,9 @@
 //!
 //! The caller always works too, and never waits for a helper that has not started.
 
-use crate::device::thread_pool;
 use crate::hal::Mapping;
 use crate::rect::HostCopy;
+use crate::sync::thread_pool;
 use parking_lot::RwLock;
 use rayon_core::ThreadPool;
 use std::sync::atomic::{AtomicUsize, Ordering::*};

@@ -4,6 +4,7 @@ mod blank;
 mod copy;
 mod crew;
 mod fill;
+mod peer;
 mod pinned;
 mod plan;
 mod read;

@@ -29,7 +29,7 @@ impl EngineStream {
                     // The source must be free on return.
                     return self
                         .engine
-                        .finish(EngineBuffer::of(dst).last_writes())
+                        .finish(EngineBuffer::of(dst).conflicts(false))
                         .map(|()| Issue::Issued);
                 }
                 bytes

@@ -4,6 +4,7 @@ use crate::image::{Area, Backing, Image};
 use crate::rect::{Layout, Pitches};
 use crate::{Buffer, Event, Placement, Queue, Result, error};
 use parking_lot::Mutex;
+use std::ops::Range;
 use std::ptr::NonNull;
 use std::time::Duration;
 
@@ -29,6 +30,8 @@ struct Map {
     address: usize,
     /// The pinned copy, if there is one; and where it goes back to, unless it is only read.
     copy: Option<(Buffer, Option<Place>)>,
+    /// Of device memory that is written in place: its buffer's range.
+    in_place: Option<Range<u64>>,
 }
 
 /// The maps of one buffer or image.
@@ -56,17 +59,30 @@ impl Maps {
         &self,
         queue: &Queue,
         address: *mut u8,
+        rows: Option<&Buffer>,
         write_back: impl FnOnce(&Buffer, Place) -> Result<()>,
     ) -> Result<()> {
+        queue.identity()?;
         let map = self.take(address)?;
-        if let Some((copy, Some(place))) = &map.copy
-            && let Err(error) = write_back(copy, *place)
-        {
+        let written = match (&map.copy, map.in_place.clone().zip(rows)) {
+            (Some((copy, Some(place))), _) => write_back(copy, *place),
+            // Another device has taken a replica meanwhile, which has to hear of the host's writes.
+            (_, Some((range, rows))) if rows.copies().is_spread() => {
+                // SAFETY: that much is mapped there.
+                let bytes = unsafe {
+                    std::slice::from_raw_parts(address, (range.end - range.start) as usize)
+                }
+                .to_vec();
+                queue.write(rows, range.start, &bytes)
+            }
+            _ => Ok(()),
+        };
+        if let Err(error) = written {
             self.open.lock().push(map);
             return Err(error);
         }
         if let Some((copy, _)) = map.copy.filter(|(copy, _)| copy.size() > MAX_UNKEPT_COPY) {
-            *self.spare.lock() = queue.record().ok().map(|done| (copy, done));
+            *self.spare.lock() = queue.watch().ok().map(|done| (copy, done));
         }
         Ok(())
     }
@@ -96,7 +112,7 @@ impl Queue {
         mode: MapMode,
     ) -> Result<NonNull<u8>> {
         buffer.region(self.device(), offset, size)?;
-        match self.map_in_place(buffer, offset, mode, buffer.maps())? {
+        match self.map_in_place(buffer, offset..offset + size, mode, buffer.maps())? {
             Some(address) => Ok(address),
             None => {
                 self.map_copy(size, mode, Place::Range { offset, size }, buffer.maps(), |copy| {
@@ -113,10 +129,15 @@ impl Queue {
         area: Area,
         mode: MapMode,
     ) -> Result<(NonNull<u8>, Pitches)> {
-        let extent = image.check_area(self.device(), area)?;
+        let extent = image.check_area(area)?;
         if let (Backing::Rows(buffer), false) = (&image.backing, extent.contains(&0)) {
             let placed = image.row_layout(area).place(extent)?;
-            if let Some(address) = self.map_in_place(buffer, placed.offset, mode, &image.maps)? {
+            if let Some(address) = self.map_in_place(
+                buffer,
+                placed.offset..placed.offset + placed.size,
+                mode,
+                &image.maps,
+            )? {
                 return Ok((address, placed.pitches));
             }
         }
@@ -131,18 +152,26 @@ impl Queue {
     fn map_in_place(
         &self,
         buffer: &Buffer,
-        offset: u64,
+        range: Range<u64>,
         mode: MapMode,
         maps: &Maps,
     ) -> Result<Option<NonNull<u8>>> {
-        let executor = self.device().executor()?;
-        if !executor.suits_host(buffer.resource(), mode != MapMode::Discard) {
+        let (executor, migrates) =
+            (buffer.device().executor()?, buffer.placement() == Placement::Device);
+        let may_be_elsewhere =
+            migrates && (buffer.copies().is_spread() || !buffer.device().is(self.device()));
+        if may_be_elsewhere || !executor.suits_host(buffer.resource(), mode != MapMode::Discard) {
             return Ok(None);
         }
         self.wait_for_all()?;
         // SAFETY: the offset was checked against the buffer, all of which is at that address.
-        let address = unsafe { executor.host_address(buffer.resource())?.add(offset as usize) };
-        maps.open.lock().push(Map { address: address.addr().get(), copy: None });
+        let address =
+            unsafe { executor.host_address(buffer.resource())?.add(range.start as usize) };
+        maps.open.lock().push(Map {
+            address: address.addr().get(),
+            copy: None,
+            in_place: (migrates && mode != MapMode::Read).then_some(range),
+        });
         Ok(Some(address))
     }
 
@@ -154,6 +183,7 @@ impl Queue {
         maps: &Maps,
         fetch: impl FnOnce(&Buffer) -> Result<()>,
     ) -> Result<NonNull<u8>> {
+        self.identity()?;
         let copy = maps.copy_for(self, size)?;
         if mode != MapMode::Discard {
             fetch(&copy)?;
@@ -163,6 +193,7 @@ impl Queue {
         maps.open.lock().push(Map {
             address: address.addr().get(),
             copy: Some((copy, (mode != MapMode::Read).then_some(place))),
+            in_place: None,
         });
         Ok(address)
     }
@@ -170,15 +201,16 @@ impl Queue {
     /// Later commands of this queue see what the host wrote.
     pub fn unmap(&self, buffer: &Buffer, address: *mut u8) -> Result<()> {
         buffer.region(self.device(), 0, 0)?;
-        buffer.maps().close(self, address, |copy, place| match place {
+        buffer.maps().close(self, address, Some(buffer), |copy, place| match place {
             Place::Range { offset, size } => self.copy(buffer, offset, copy, 0, size),
             Place::Area(_) => Err(error!(Internal, "a buffer's map has an area")),
         })
     }
 
     pub fn unmap_image(&self, image: &Image, address: *mut u8) -> Result<()> {
-        image.check_area(self.device(), image.area())?;
-        image.maps.close(self, address, |copy, place| match place {
+        image.check_area(image.area())?;
+        let rows = if let Backing::Rows(rows) = &image.backing { Some(rows) } else { None };
+        image.maps.close(self, address, rows, |copy, place| match place {
             Place::Area(area) => self.copy_buffer_to_image(image, area, copy, &Layout::default()),
             Place::Range { .. } => Err(error!(Internal, "an image's map has an offset")),
         })

@@ -19,11 +19,11 @@ impl Event {
         };
         let (kept, reader, mut writer) =
             make().map_err(|cause| error!(Io, "cannot make a pipe: {cause}"))?;
-        self.completion.clone().when_complete(Box::new(move |outcome| {
+        self.completion.when_complete(move |outcome| {
             _ = outcome.map(|()| writer.write_all(&[1]));
             // Only now, since writing to a pipe with no reader raises a signal.
             drop(kept);
-        }));
+        });
         Ok(reader.into())
     }
 
@@ -43,21 +43,26 @@ impl Event {
     /// the event's queue holds commands from before it.
     pub fn export_semaphore(&self) -> Result<OwnedFd> {
         fork::check()?;
-        let of_host =
-            || error!(InvalidValue, "only an event of a queue can be a device's semaphore");
+        let of_host = || {
+            error!(
+                InvalidValue,
+                "only an event of a queue, or of several of one device, can be its semaphore"
+            )
+        };
         ensure!(!self.is_of_host(), InvalidValue, "{}", of_host());
-        let Resolution { work, outcome } = self.completion.resolved(None).ok_or_else(of_host)?;
-        let (device, marks) = outcome.and(work.ok_or_else(of_host))?;
-        device.outside()?.export_event(marks)
+        let Resolution { work, outcome, .. } =
+            self.completion.resolved(None).ok_or_else(of_host)?;
+        outcome?;
+        let [(device, marks)] = &work[..] else { return Err(of_host()) };
+        device.outside()?.export_event(*marks)
     }
 }
 
 impl Device {
     /// An event that is complete when the device has waited on a binary semaphore, whose signal has been submitted.
     pub fn import_semaphore(&self, descriptor: BorrowedFd) -> Result<Event> {
-        let (marks, completion) = (self.outside()?.import_event(descriptor)?, Completion::open());
-        completion.resolve(Resolution { work: Some((self.clone(), marks)), outcome: Ok(()) });
-        Ok(Event::watching(completion))
+        let marks = self.outside()?.import_event(descriptor)?;
+        Ok(Event::watching(Completion::of(Resolution::on_device(self, marks))))
     }
 }
 
@@ -70,5 +75,5 @@ fn watch(descriptor: &OwnedFd, completion: &Weak<Completion>) {
         0 => Err(error!(Abandoned, "an imported event failed, or its exporter has gone")),
         _ => Ok(()),
     };
-    completion.upgrade().map(|completion| completion.resolve(Resolution { work: None, outcome }));
+    completion.upgrade().map(|completion| completion.resolve(Resolution::on_host(outcome)));
 }

@@ -176,7 +176,7 @@ impl Queue {
         extent: Extent,
         pattern: &[u8],
     ) -> Result<()> {
-        crate::queue::check_pattern(pattern)?;
+        super::transfers::check_pattern(pattern)?;
         let (dst, is_empty) = (self.rect(buffer, layout, extent)?, extent.contains(&0));
         let is_plain = is_empty
             || dst.is_dense()

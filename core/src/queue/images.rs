@@ -57,7 +57,8 @@ impl Queue {
         writes: bool,
         mut rect_command: impl FnMut(Piece) -> Result<()>,
     ) -> Result<()> {
-        let extent = image.check_area(self.device(), area)?;
+        let extent = image.check_area(area)?;
+        let image = &*image.on(self.device())?;
         let hardware = match &image.backing {
             Backing::Rows(buffer) => {
                 return rect_command(Piece {
@@ -109,8 +110,8 @@ impl Queue {
 
     /// As [`Self::write_rect`]. In every image command the texels' bits are kept exactly.
     pub fn write_image(&self, image: &Image, area: Area, src: &[u8], host: &Layout) -> Result<()> {
-        let extent = image.check_area(self.device(), area)?;
-        crate::queue_rects::on_host(host, extent, src.len())?;
+        let extent = image.check_area(area)?;
+        super::rects::on_host(host, extent, src.len())?;
         let at = pinned_down(host, extent)?;
         self.each_piece(image, area, true, |piece| {
             self.write_rect(piece.buffer, &piece.layout, src, &at(piece.corner), piece.extent)
@@ -126,7 +127,7 @@ impl Queue {
         src: *const u8,
         host: &Layout,
     ) -> Result<()> {
-        let at = pinned_down(host, image.check_area(self.device(), area)?)?;
+        let at = pinned_down(host, image.check_area(area)?)?;
         // SAFETY: the caller's promise.
         self.each_piece(image, area, true, |piece| unsafe {
             self.write_rect_async(piece.buffer, &piece.layout, src, &at(piece.corner), piece.extent)
@@ -141,7 +142,7 @@ impl Queue {
         dst: &mut [u8],
         host: &Layout,
     ) -> Result<()> {
-        crate::queue_rects::on_host(host, image.check_area(self.device(), area)?, dst.len())?;
+        super::rects::on_host(host, image.check_area(area)?, dst.len())?;
         // SAFETY: the rows are inside the slice.
         unsafe { self.read_image_raw(image, area, dst.as_mut_ptr(), host) }
     }
@@ -155,7 +156,7 @@ impl Queue {
         dst: *mut u8,
         host: &Layout,
     ) -> Result<()> {
-        let at = pinned_down(host, image.check_area(self.device(), area)?)?;
+        let at = pinned_down(host, image.check_area(area)?)?;
         // SAFETY: the caller's promise.
         self.each_piece(image, area, false, |piece| unsafe {
             self.read_rect_raw(piece.buffer, &piece.layout, dst, &at(piece.corner), piece.extent)
@@ -171,7 +172,7 @@ impl Queue {
         dst: *mut u8,
         host: &Layout,
     ) -> Result<()> {
-        let at = pinned_down(host, image.check_area(self.device(), area)?)?;
+        let at = pinned_down(host, image.check_area(area)?)?;
         // SAFETY: the caller's promise.
         self.each_piece(image, area, false, |piece| unsafe {
             self.read_rect_async(piece.buffer, &piece.layout, dst, &at(piece.corner), piece.extent)
@@ -219,7 +220,7 @@ impl Queue {
         buffer: &Buffer,
         layout: &Layout,
     ) -> Result<impl Fn([u64; 3]) -> Layout + use<>> {
-        let extent = image.check_area(self.device(), area)?;
+        let extent = image.check_area(area)?;
         self.rect(buffer, layout, extent)?;
         pinned_down(layout, extent)
     }
@@ -234,9 +235,8 @@ impl Queue {
     ) -> Result<()> {
         let target = Area { origin: dst_origin, extent: area.extent };
         dst.check_same_texel_size(src.shape().format)?;
-        dst.check_area(self.device(), target).map_err(|error| error.context("destination"))?;
-        let extent =
-            src.check_area(self.device(), area).map_err(|error| error.context("source"))?;
+        dst.check_area(target).map_err(|error| error.context("destination"))?;
+        let extent = src.check_area(area).map_err(|error| error.context("source"))?;
         if dst.shares_texels_with(src) && src.is_hardware() {
             let (between, packed) = (
                 self.device().create_buffer(extent.iter().product(), &BufferDesc::default())?,

@@ -3,11 +3,17 @@
 //! A command borrows from its caller while it goes straight through, and is made to own everything
 //! only if it has to wait.
 
+mod uses;
+
+pub(crate) use uses::{Object, Use};
+
+use crate::executor::Resource;
 use crate::image::{Area, Backing, HardwareImage, Image, Sampler};
 use crate::rect::{Extent, HostCopy, Pitches};
 use crate::{Buffer, Kernel, Result, error};
 use smallvec::SmallVec;
 use std::borrow::Cow;
+use std::sync::{Arc, OnceLock};
 
 /// A range inside a buffer.
 #[derive(Clone)]
@@ -33,6 +39,8 @@ pub struct Loan {
 
 // SAFETY: whoever made the loan promised the memory to whichever thread runs the command.
 unsafe impl Send for Loan {}
+// SAFETY: as above; it is only an address.
+unsafe impl Sync for Loan {}
 
 impl Loan {
     /// # Safety
@@ -68,16 +76,60 @@ pub struct Texture {
     pub sampler: Sampler,
 }
 
+/// A box of a grid's workgroups.
+#[derive(Clone, Copy)]
+pub struct GridPart {
+    pub first: [u32; 3],
+    pub size: [u32; 3],
+}
+
+impl GridPart {
+    pub fn groups(&self) -> u128 {
+        self.size.map(u128::from).iter().product()
+    }
+}
+
 pub struct Launch<'a> {
     pub kernel: Cow<'a, Kernel>,
     /// None is zero.
     pub groups: [u32; 3],
+    /// The groups to run, if not all. They still see the ids and the counts of the whole grid.
+    pub part: Option<Box<GridPart>>,
     /// In the order of the kernel's bindings, each with the index of its binding.
     pub bound: SmallVec<[(usize, Bound<'a>); 6]>,
     /// In the same order.
     pub textures: Vec<Texture>,
     /// Of exactly the size that the kernel declares; or a native kernel's shape and parameters.
     pub push: Cow<'a, [u8]>,
+}
+
+impl Launch<'_> {
+    pub fn whole(&self) -> GridPart {
+        GridPart { first: [0; 3], size: self.groups }
+    }
+}
+
+/// Launches that are replayed many times, none of which takes textures or bytes for a binding.
+pub struct Sequence {
+    commands: Vec<Arc<Command<'static>>>,
+    /// What the executor has made of them, once it has looked.
+    pub prepared: OnceLock<Option<Resource>>,
+}
+
+impl Sequence {
+    pub(crate) fn new(commands: Vec<Arc<Command<'static>>>) -> Self {
+        Self { commands, prepared: OnceLock::new() }
+    }
+
+    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command<'static>> {
+        self.commands.iter().map(|command| &**command)
+    }
+
+    pub fn launches(&self) -> impl Iterator<Item = &Launch<'static>> {
+        self.commands().filter_map(|command| {
+            if let Command::Launch(launch) = command { Some(launch) } else { None }
+        })
+    }
 }
 
 /// Between an area of a hardware image and a range that holds its texels with no gaps.
@@ -110,6 +162,11 @@ pub enum Command<'a> {
         pattern: Cow<'a, [u8]>,
     },
     CopyImage(ImageCopy<'a>),
+    Replay(Arc<Sequence>),
+    /// An executor has nothing to do for these two. This one reads its object, and so has it brought to the device.
+    Migrate(Backing),
+    /// This one only has times.
+    Mark,
     /// To outside use, or back from it.
     HandOver {
         object: Backing,
@@ -149,7 +206,7 @@ impl Rect<'_> {
 }
 
 impl Region<'_> {
-    fn to_owned(&self) -> Region<'static> {
+    pub(crate) fn to_owned(&self) -> Region<'static> {
         Region {
             buffer: Cow::Owned(Buffer::clone(&self.buffer)),
             offset: self.offset,
@@ -175,6 +232,7 @@ impl Command<'_> {
                 Command::Launch(Launch {
                     kernel: Cow::Owned(Kernel::clone(&launch.kernel)),
                     groups: launch.groups,
+                    part: launch.part.clone(),
                     bound: launch.bound.iter().map(own).collect::<Result<_>>()?,
                     textures: launch.textures.clone(),
                     push: owned(&launch.push)?,
@@ -187,6 +245,9 @@ impl Command<'_> {
                 };
                 Command::Write { dst: dst.to_owned(), src }
             }
+            Self::Replay(sequence) => Command::Replay(sequence.clone()),
+            Self::Migrate(object) => Command::Migrate(object.clone()),
+            Self::Mark => Command::Mark,
             Self::Read { src, dst } => Command::Read { src: src.to_owned(), dst: *dst },
             Self::Copy { dst, src } => Command::Copy { dst: dst.to_owned(), src: src.to_owned() },
             Self::Fill { dst, pattern } => {

@@ -1,0 +1,183 @@
+//! The part of an event that queues and waiters share.
+
+use crate::executor::{Marks, Stamp, Waker};
+use crate::sync::{Condvar, Mutex};
+use crate::{Device, Result};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
+use std::time::Instant;
+
+/// The times of a run of commands.
+#[derive(Clone)]
+pub(crate) struct Span {
+    pub queued: u64,
+    pub submitted: u64,
+    pub start: Stamp,
+    pub end: Stamp,
+}
+
+/// What an event stands for, once that is known.
+#[derive(Clone)]
+pub(crate) struct Resolution {
+    /// Work that must finish first. A failure waits for it too, so that lent memory is free by then.
+    pub work: SmallVec<[(Device, Marks); 1]>,
+    pub outcome: Result<()>,
+    pub span: Option<Span>,
+}
+
+impl Resolution {
+    pub fn on_host(outcome: Result<()>) -> Self {
+        Self { work: SmallVec::new(), outcome, span: None }
+    }
+
+    pub fn on_device(device: &Device, marks: Marks) -> Self {
+        Self { work: [(device.clone(), marks)].into(), outcome: Ok(()), span: None }
+    }
+
+    /// Makes it stand for both. The earlier failure stays.
+    pub fn merge(&mut self, other: Self) {
+        for (device, marks) in other.work {
+            match self.work.iter_mut().find(|(known, _)| known.is(&device)) {
+                Some((_, known)) => known.merge(&marks),
+                None => self.work.push((device, marks)),
+            }
+        }
+        self.outcome = self.outcome.clone().and(other.outcome);
+    }
+
+    /// The outcome, or `None` if the work is unfinished at the deadline.
+    pub fn wait(&self, deadline: Option<Instant>) -> Option<Result<()>> {
+        let mut outcome = self.outcome.clone();
+        for (device, marks) in &self.work {
+            match device.wait(*marks, deadline) {
+                Ok(finished) => finished.then_some(())?,
+                Err(loss) => outcome = Err(loss),
+            }
+        }
+        Some(outcome)
+    }
+
+    /// Calls `wake` when the work is nearer to being finished.
+    pub fn notify(&self, wake: Waker) {
+        let is_unfinished = |(device, marks): &&(Device, Marks)| {
+            matches!(device.wait(*marks, Some(Instant::now())), Ok(false))
+        };
+        match self.work.iter().find(is_unfinished) {
+            Some((device, marks)) => device.notify(*marks, wake),
+            None => wake(),
+        }
+    }
+}
+
+enum State {
+    Open(Vec<Waker>),
+    Resolved(Resolution),
+}
+
+pub(crate) struct Completion {
+    state: Mutex<State>,
+    resolved: Condvar,
+    /// Whether its completion will wake those who wait for any of several events.
+    pub is_announced: AtomicBool,
+}
+
+impl Completion {
+    pub fn open() -> Arc<Self> {
+        Arc::new(Self {
+            state: Mutex::new(State::Open(Vec::new())),
+            resolved: Condvar::new(),
+            is_announced: false.into(),
+        })
+    }
+
+    pub fn of(resolution: Resolution) -> Arc<Self> {
+        let completion = Self::open();
+        completion.resolve(resolution);
+        completion
+    }
+
+    /// Stands for `known` and for each of `parts`. It is resolved once they are, so a device can still wait for it.
+    pub fn joining(known: Resolution, parts: &[Arc<Self>]) -> Arc<Self> {
+        let (whole, tally) = (Self::open(), Arc::new(Mutex::new((parts.len() + 1, known))));
+        let count = {
+            let whole = whole.clone();
+            move |part| {
+                let mut tally = tally.lock();
+                tally.0 -= 1;
+                tally.1.merge(part);
+                let all = (tally.0 == 0).then(|| tally.1.clone());
+                drop(tally);
+                all.map(|all| whole.resolve(all));
+            }
+        };
+        parts.iter().for_each(|part| part.when_resolved(count.clone()));
+        count(Resolution::on_host(Ok(())));
+        whole
+    }
+
+    /// False if it was resolved already. No queue's lock may be held, unless nobody else has the event.
+    pub fn resolve(&self, resolution: Resolution) -> bool {
+        let mut state = self.state.lock();
+        let State::Open(wakers) = &mut *state else { return false };
+        let wakers = std::mem::take(wakers);
+        *state = State::Resolved(resolution);
+        drop(state);
+        self.resolved.notify_all();
+        wakers.into_iter().for_each(|wake| wake());
+        true
+    }
+
+    /// The resolution; while there is none, `waker` may supply something to call when there is.
+    pub fn resolution(&self, waker: impl FnOnce() -> Option<Waker>) -> Option<Resolution> {
+        match &mut *self.state.lock() {
+            State::Resolved(resolution) => Some(resolution.clone()),
+            State::Open(wakers) => {
+                wakers.extend(waker());
+                None
+            }
+        }
+    }
+
+    /// `None` if there is no resolution by the deadline.
+    pub fn resolved(&self, deadline: Option<Instant>) -> Option<Resolution> {
+        let mut state = self.state.lock();
+        loop {
+            match (&*state, deadline) {
+                (State::Resolved(resolution), _) => return Some(resolution.clone()),
+                (State::Open(_), None) => self.resolved.wait(&mut state),
+                (State::Open(_), Some(deadline)) if Instant::now() >= deadline => return None,
+                (State::Open(_), Some(deadline)) => {
+                    _ = self.resolved.wait_until(&mut state, deadline)
+                }
+            }
+        }
+    }
+
+    pub fn wait(&self, deadline: Option<Instant>) -> Option<Result<()>> {
+        self.resolved(deadline)?.wait(deadline)
+    }
+
+    /// Calls `call` on whichever thread resolves it. It must not wait for anything.
+    pub fn when_resolved(self: &Arc<Self>, call: impl FnOnce(Resolution) + Send + 'static) {
+        let mut call = Some(call);
+        let later = || {
+            let (completion, call) = (self.clone(), call.take()?);
+            Some(Box::new(move || completion.when_resolved(call)) as Waker)
+        };
+        if let Some((resolution, call)) = self.resolution(later).zip(call) {
+            call(resolution);
+        }
+    }
+
+    /// As [`Self::when_resolved`], with the outcome, once the work is finished too.
+    pub fn when_complete(self: &Arc<Self>, call: impl FnOnce(Result<()>) + Send + 'static) {
+        fn follow(resolution: Resolution, call: Box<dyn FnOnce(Result<()>) + Send>) {
+            match resolution.wait(Some(Instant::now())) {
+                Some(outcome) => call(outcome),
+                None => resolution.clone().notify(Box::new(move || follow(resolution, call))),
+            }
+        }
+        self.when_resolved(|resolution| follow(resolution, Box::new(call)));
+    }
+}

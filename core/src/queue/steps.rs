@@ -1,0 +1,126 @@
+//! Commands that the host takes part in: functions, values in memory, and launches whose grid is in a buffer.
+
+use super::turn::{Held, Queued};
+use super::watch::{Condition, Watch, Word};
+use crate::command::{Command, Loan, Payload, Region};
+use crate::{Arg, Buffer, Event, Kernel, Queue, Result, ensure, error, sync};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+/// Makes the items of one such command, as often as a graph needs them.
+#[derive(Clone)]
+pub(super) struct Procedure(Arc<dyn Fn() -> Result<Vec<Held>> + Send + Sync>);
+
+impl Procedure {
+    /// Runs `step` once the host has seen all earlier commands complete.
+    fn after_drain(step: impl Fn() -> Result<Option<Held>> + Send + Sync + 'static) -> Self {
+        let step = Arc::new(step);
+        Self(Arc::new(move || {
+            let step = step.clone();
+            Ok(vec![Held::Drain, Held::Step(Box::new(move || step()))])
+        }))
+    }
+
+    /// `launch` is bound, and gets its grid from the 12 bytes of `grid`.
+    pub(super) fn indirect(launch: Command<'static>, grid: Region<'static>) -> Self {
+        let launch = Arc::new(launch);
+        Self(Arc::new(move || {
+            let (groups, mut launch) =
+                (Arc::<[AtomicU32; 3]>::default(), Command::to_owned(&launch)?);
+            // SAFETY: the step owns the memory, and is not run or dropped until the drain has passed.
+            let dst = unsafe { Loan::new(Arc::as_ptr(&groups).cast_mut().cast()) };
+            let step = move || {
+                let groups = groups.each_ref().map(|count| count.load(Relaxed));
+                if let Command::Launch(launch) = &mut launch {
+                    launch.groups = groups;
+                }
+                Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)))
+            };
+            Ok(vec![
+                Queued::hold(Command::Read { src: grid.clone(), dst }, 0),
+                Held::Drain,
+                Held::Step(Box::new(step)),
+            ])
+        }))
+    }
+
+    pub(super) fn items(&self) -> Result<Vec<Held>> {
+        self.0()
+    }
+}
+
+impl Queue {
+    /// Runs `function` on a thread of the library's, after earlier commands and before later ones. It may block and use
+    /// the library, but not wait for this queue. Its failure is the queue's, and a failed queue does not call it.
+    pub fn host_function(
+        &self,
+        function: impl Fn() -> Result<()> + Send + Sync + 'static,
+    ) -> Result<()> {
+        let function = Arc::new(function);
+        self.perform(&Procedure::after_drain(move || {
+            let (function, done) = (function.clone(), Event::on_host());
+            let wait = Held::Wait(done.completion.clone());
+            sync::run_aside(move || {
+                let outcome = catch_unwind(AssertUnwindSafe(|| function()));
+                // First, so that what it owns is gone by the time that the queue is finished.
+                drop(function);
+                _ = done.signal(
+                    outcome.unwrap_or_else(|_| Err(error!(Internal, "a host function panicked"))),
+                );
+            });
+            Ok(Some(wait))
+        }))
+    }
+
+    /// Writes a word of 32 or 64 `bits` once all earlier commands are complete. The host never sees half of it.
+    pub fn write_value(&self, buffer: &Buffer, offset: u64, bits: u32, value: u64) -> Result<()> {
+        let word = Word::new(buffer, offset, bits)?;
+        ensure!(value <= word.all_bits(), OutOfRange, "{value:#x} does not fit {bits} bits");
+        if word.is_on_host() {
+            return self.perform(&Procedure::after_drain(move || word.store(value).map(|()| None)));
+        }
+        let dst = buffer.region(self.device(), offset, word.size())?.to_owned();
+        self.perform(&Procedure::after_drain(move || {
+            let src = Payload::Bytes(value.to_le_bytes()[..dst.size as usize].to_vec().into());
+            Ok(Some(Queued::hold(Command::Write { dst: dst.clone(), src }, 0)))
+        }))
+    }
+
+    /// Once all earlier commands are complete, holds later ones until a word of 32 or 64 `bits` meets the condition.
+    /// The host watches the word, so the device stays free.
+    pub fn wait_value(
+        &self,
+        buffer: &Buffer,
+        offset: u64,
+        bits: u32,
+        condition: Condition,
+    ) -> Result<()> {
+        let word = Word::new(buffer, offset, bits)?;
+        condition.check(&word)?;
+        self.perform(&Procedure::after_drain(move || {
+            Ok(Watch::start(word.clone(), condition)?.map(Held::Wait))
+        }))
+    }
+
+    /// As [`Self::launch`], with the three 32-bit counts of groups that `grid` holds at `offset` when its turn comes.
+    pub fn launch_indirect(
+        &self,
+        kernel: &Kernel,
+        grid: &Buffer,
+        offset: u64,
+        args: &[Arg],
+    ) -> Result<()> {
+        let grid = grid
+            .region(self.device(), offset, 12)
+            .map_err(|error| error.context("the grid"))?
+            .to_owned();
+        match self.recorded_graph() {
+            Some(graph) => graph.add_launch(kernel, [1; 3], Some(grid), args),
+            None => self.perform(&Procedure::indirect(
+                Command::bound_launch(self.device(), kernel, [1; 3], args)?,
+                grid,
+            )),
+        }
+    }
+}

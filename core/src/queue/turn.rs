@@ -1,0 +1,310 @@
+//! Issues a queue's items, one at a time: paced if the scheduler says so, timed if the queue is, and with their
+//! buffers brought to the device first.
+
+use crate::command::{Command, Launch};
+use crate::event::{Completion, Resolution, Span};
+use crate::executor::{Issue, Patience, Stamp, Stream, Waker};
+use crate::schedule::{Mode, Parcel, Piece, Seat};
+use crate::spread::Claims;
+use crate::{Device, Error, Result, clock, error};
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+/// How long a runner watches the device itself before it leaves that to the device's worker, which is slower to tell.
+const DRAIN_SPIN: Duration = Duration::from_micros(200);
+
+/// What a marker is for.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Purpose {
+    Watch,
+    /// It takes the times of the commands since the last such marker.
+    Record,
+    /// It takes the queue's failure.
+    Finish,
+}
+
+pub(super) struct Queued {
+    command: Command<'static>,
+    /// When it was given to a timed queue.
+    time: u64,
+    /// Of a launch that is being sliced.
+    groups_done: u128,
+}
+
+impl Queued {
+    pub(super) fn hold(command: Command<'static>, time: u64) -> Held {
+        Held::Command(Box::new(Self { command, time, groups_done: 0 }))
+    }
+}
+
+/// Brief work on the host. What it returns takes its place in the queue.
+pub(super) type Step = Box<dyn FnOnce() -> Result<Option<Held>> + Send>;
+
+pub(super) enum Held {
+    Command(Box<Queued>),
+    Step(Step),
+    Wait(Arc<Completion>),
+    /// Waits until the host has seen all earlier commands complete.
+    Drain,
+    Marker(Arc<Completion>, Purpose),
+}
+
+pub(super) enum Progress {
+    Done,
+    Next(Held),
+    /// To be run again once the queue has been woken.
+    Gated(Held),
+    /// To be run again by a thread that may block.
+    NeedsRunner(Held),
+}
+
+/// Whoever has this issues the queue's commands.
+pub(super) struct Turn {
+    stream: Box<dyn Stream>,
+    /// Once set, commands are dropped.
+    failure: Option<Error>,
+    is_timed: bool,
+    /// Of a timed queue's commands since its last event.
+    span: Option<Span>,
+    seat: Option<Arc<Seat>>,
+    /// What has been issued on the scheduler's last permit, and not reported yet.
+    parcel: Option<Parcel>,
+    pub device: Device,
+}
+
+impl Turn {
+    pub fn new(
+        device: Device,
+        stream: Box<dyn Stream>,
+        seat: Option<Arc<Seat>>,
+        is_timed: bool,
+    ) -> Self {
+        Self { stream, failure: None, is_timed, span: None, seat, parcel: None, device }
+    }
+
+    #[inline]
+    pub fn check_not_failed(&self) -> Result<()> {
+        self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    #[inline]
+    fn seat_in(&self, mode: Mode) -> Option<&Arc<Seat>> {
+        self.seat.as_ref().filter(|seat| seat.mode() == mode)
+    }
+
+    /// Whether all of a command may be issued now.
+    #[inline]
+    pub fn admits(&mut self, command: &Command) -> Result<bool> {
+        self.check_not_failed()?;
+        let Some(seat) = self.seat_in(Mode::Paced) else { return Ok(true) };
+        let whole = seat.whole(command);
+        Ok(!seat.is_too_long(command, &whole) && self.reserve(whole, || None))
+    }
+
+    /// Whether the scheduler lets a piece be issued. If not, what `waker` supplies is called when it may.
+    fn reserve(&mut self, piece: Piece, waker: impl FnOnce() -> Option<Waker>) -> bool {
+        let Some(seat) = self.seat.clone() else { return true };
+        if self.parcel.as_ref().is_some_and(|parcel| !seat.has_room(parcel, &piece)) {
+            self.close_parcel();
+        }
+        let is_allowed = self.parcel.is_some() || seat.request(waker);
+        if is_allowed {
+            self.parcel.get_or_insert_default().add(piece);
+        }
+        is_allowed
+    }
+
+    #[inline]
+    pub fn close_parcel(&mut self) {
+        if self.parcel.is_some()
+            && let Some((parcel, seat)) = self.parcel.take().zip(self.seat.as_ref())
+        {
+            seat.report(parcel, self.stream.marks());
+        }
+    }
+
+    /// `queued` matters only if the queue is timed.
+    #[inline]
+    pub fn issue(&mut self, command: &Command, patience: Patience, queued: u64) -> Result<Issue> {
+        let issued = if self.device.has_spread() {
+            self.issue_claiming(command, patience, queued)?
+        } else {
+            let issued = self.issue_here(command, patience, queued)?;
+            if self.device.has_spread() {
+                Claims::default().settle(command)?;
+            }
+            issued
+        };
+        if let Some(parcel) = &mut self.parcel {
+            parcel.note(issued);
+        } else if let Some(seat) = self.seat_in(Mode::Leading) {
+            seat.lead(self.stream.marks());
+        }
+        Ok(issued)
+    }
+
+    #[cold]
+    fn issue_claiming(
+        &mut self,
+        command: &Command,
+        patience: Patience,
+        queued: u64,
+    ) -> Result<Issue> {
+        if self.is_timed && patience == Patience::MayBlock {
+            // A migration counts toward its command's time.
+            _ = self.issue_here(&Command::Mark, patience, queued)?;
+        }
+        let drain = || self.device.wait(self.stream.marks(), None).map(drop);
+        let Some(claims) = Claims::take(command, patience, drain)? else {
+            return Ok(Issue::WouldBlock);
+        };
+        match self.issue_here(command, patience, queued)? {
+            Issue::Issued => claims.settle(command).map(|()| Issue::Issued),
+            Issue::WouldBlock => Ok(Issue::WouldBlock),
+        }
+    }
+
+    #[inline]
+    fn issue_here(&mut self, command: &Command, patience: Patience, queued: u64) -> Result<Issue> {
+        if self.is_timed {
+            return self.issue_timed(command, patience, queued);
+        }
+        // SAFETY: only a queue's validation makes the commands that reach its backlog.
+        unsafe { self.stream.issue(command, patience) }
+    }
+
+    #[cold]
+    fn issue_timed(&mut self, command: &Command, patience: Patience, queued: u64) -> Result<Issue> {
+        let (submitted, stamps) = (clock::now(), <[Stamp; 2]>::default());
+        // SAFETY: as above.
+        let issued = unsafe { self.stream.issue_timed(command, patience, &stamps) }?;
+        if let (Issue::Issued, [start, end]) = (issued, stamps) {
+            self.span
+                .get_or_insert_with(|| Span { queued, submitted, start, end: end.clone() })
+                .end = end.clone();
+        }
+        Ok(issued)
+    }
+
+    /// The turn must come back even from a panic, or every later call would wait for ever.
+    pub fn issue_guarded(
+        &mut self,
+        command: &Command,
+        patience: Patience,
+        queued: u64,
+    ) -> Result<Issue> {
+        catch_unwind(AssertUnwindSafe(|| self.issue(command, patience, queued)))
+            .unwrap_or_else(|_| Err(error!(Internal, "gpuproxy panicked while running a command")))
+    }
+
+    pub fn mark(&mut self, purpose: Purpose) -> Resolution {
+        let failure =
+            if purpose == Purpose::Finish { self.failure.take() } else { self.failure.clone() };
+        Resolution {
+            outcome: failure.map_or(Ok(()), Err),
+            span: self.span.take_if(|_| purpose == Purpose::Record),
+            ..Resolution::on_device(&self.device, self.stream.marks())
+        }
+    }
+
+    fn note_failure(&mut self, outcome: Result<()>) {
+        self.failure = self.failure.take().or(outcome.err());
+    }
+
+    /// Whether later commands can be issued. If not, what `waker` supplies is called when that may have changed.
+    pub fn pass(&mut self, event: &Completion, waker: impl Fn() -> Option<Waker>) -> bool {
+        let Some(mut elsewhere) = event.resolution(&waker) else { return false };
+        let own = elsewhere.work.iter().position(|(device, _)| device.is(&self.device));
+        let own = own.map(|at| elsewhere.work.remove(at).1);
+        let Some(outcome) = elsewhere.wait(Some(Instant::now())) else {
+            waker().into_iter().for_each(|wake| elsewhere.notify(wake));
+            return false;
+        };
+        let outcome = own.map_or(Ok(()), |marks| self.stream.follow(marks)).and(outcome);
+        self.note_failure(
+            outcome.map_err(|error| error.context("the queue waited on something that failed")),
+        );
+        true
+    }
+
+    /// `waker` makes what wakes the queue, given whether the waking thread may be kept to release it.
+    pub fn run(
+        &mut self,
+        item: Held,
+        patience: Patience,
+        waker: impl Fn(Patience) -> Waker,
+    ) -> Progress {
+        if !matches!(item, Held::Command(_) | Held::Marker(..)) {
+            self.close_parcel();
+        }
+        match item {
+            Held::Marker(event, purpose) => _ = event.resolve(self.mark(purpose)),
+            Held::Wait(event) if self.pass(&event, || Some(waker(Patience::MayBlock))) => {}
+            Held::Wait(_) => return Progress::Gated(item),
+            Held::Command(_) if self.failure.is_some() => {}
+            Held::Command(queued) => {
+                return self.run_command(queued, patience, || Some(waker(Patience::Immediate)));
+            }
+            _ if patience == Patience::Immediate => return Progress::NeedsRunner(item),
+            Held::Step(_) if self.failure.is_some() => {}
+            Held::Step(step) => match step() {
+                Ok(next) => return next.map_or(Progress::Done, Progress::Next),
+                Err(error) => self.failure = Some(error),
+            },
+            Held::Drain => {
+                let issued = Resolution::on_device(&self.device, self.stream.marks());
+                let Some(outcome) = issued.wait(Some(Instant::now() + DRAIN_SPIN)) else {
+                    issued.notify(waker(Patience::MayBlock));
+                    return Progress::Gated(item);
+                };
+                self.note_failure(outcome);
+            }
+        }
+        Progress::Done
+    }
+
+    fn run_command(
+        &mut self,
+        mut queued: Box<Queued>,
+        patience: Patience,
+        waker: impl FnOnce() -> Option<Waker>,
+    ) -> Progress {
+        let Queued { command, time, groups_done } = &mut *queued;
+        let is_paced = self.seat_in(Mode::Paced).is_some();
+        if let Some(seat) = self.seat.clone().filter(|_| is_paced || *groups_done > 0) {
+            let mut piece = seat.whole(command);
+            if let (true, Command::Launch(launch)) =
+                (seat.is_too_long(command, &piece) || *groups_done > 0, &mut *command)
+            {
+                match if *groups_done > 0 {
+                    Some(true)
+                } else {
+                    self.stream.can_slice(launch, patience)
+                } {
+                    Some(true) => piece = seat.slice(launch, *groups_done),
+                    Some(false) => {}
+                    None => return Progress::NeedsRunner(Held::Command(queued)),
+                }
+            }
+            if is_paced && !self.reserve(piece, waker) {
+                return Progress::Gated(Held::Command(queued));
+            }
+        }
+        let mut issued = self.issue_guarded(command, Patience::Immediate, *time);
+        if let (Ok(Issue::WouldBlock), Patience::MayBlock) = (&issued, patience) {
+            issued = self.issue_guarded(command, patience, *time);
+        }
+        match (issued, &*command) {
+            (Ok(Issue::WouldBlock), _) => return Progress::NeedsRunner(Held::Command(queued)),
+            (Ok(Issue::Issued), Command::Launch(launch @ Launch { part: Some(part), .. })) => {
+                *groups_done += part.groups();
+                if *groups_done < launch.whole().groups() {
+                    return Progress::Next(Held::Command(queued));
+                }
+            }
+            (issued, _) => self.failure = issued.err(),
+        }
+        Progress::Done
+    }
+}

@@ -1,0 +1,205 @@
+//! How long work takes, learned from earlier work; and cutting a long launch into slices.
+
+use crate::command::{Command, GridPart, Launch};
+use crate::executor::Issue;
+use crate::{DeviceInfo, DeviceKind, clock};
+use smallvec::SmallVec;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The most that a compute unit of any GPU runs at once.
+const INVOCATIONS_PER_UNIT: u64 = 2048;
+/// A transfer's time is only guessed: at this many bytes a nanosecond, and this long at least.
+const LINK_SPEED: u64 = 25;
+const MEMORY_SPEED: u64 = 500;
+const SHORTEST_TRANSFER: u64 = 1000;
+
+/// In nanoseconds.
+#[derive(Clone, Copy)]
+pub(super) struct Tempo {
+    /// Short commands are gathered into parcels this long, since each submission costs the device some time.
+    parcel: u64,
+    /// A slice leaves the device part idle at its end, so it is longer.
+    slice: u64,
+    /// A parcel is issued this long before the device runs dry.
+    pub lead: u64,
+    /// A queue keeps its place this long after its work is done.
+    pub grace: u64,
+    pub is_cpu: bool,
+    compute_units: u64,
+}
+
+/// The nanoseconds that a kernel takes for a wave, which is as many groups as fill the device. Zero until known.
+#[derive(Default)]
+pub(crate) struct Pace(AtomicU64);
+
+/// A command, or a slice of a launch.
+pub(crate) struct Piece {
+    predicted: u64,
+    /// With what it was taken to be.
+    pace: Option<(Arc<Pace>, u64)>,
+}
+
+/// What is issued on one permit.
+#[derive(Default)]
+pub(crate) struct Parcel {
+    pub(super) predicted: u64,
+    /// When its first command had been issued.
+    pub(super) issued: u64,
+    /// Something else took a part of its time.
+    pub(super) is_disturbed: bool,
+    /// The part of its time that is transfers'.
+    guessed: u64,
+    paces: SmallVec<[(Arc<Pace>, u64); 2]>,
+}
+
+impl Parcel {
+    pub fn add(&mut self, Piece { predicted, pace }: Piece) {
+        self.predicted = self.predicted.saturating_add(predicted);
+        match pace {
+            None => self.guessed += predicted,
+            Some(pace) if self.paces.iter().any(|(known, _)| Arc::ptr_eq(known, &pace.0)) => {}
+            Some(pace) => self.paces.push(pace),
+        }
+    }
+
+    pub fn note(&mut self, issue: Issue) {
+        match issue {
+            Issue::WouldBlock => self.is_disturbed = true,
+            Issue::Issued if self.issued == 0 => self.issued = clock::now(),
+            Issue::Issued => {}
+        }
+    }
+
+    /// Corrects its kernels' paces. Returns `measured`, if that was this parcel's own time.
+    pub(super) fn learn(&self, measured: u64) -> Option<u64> {
+        if !self.is_disturbed && self.guessed <= self.predicted / 2 {
+            let ratio = measured as f64 / self.predicted as f64;
+            for (pace, assumed) in &self.paces {
+                // Small differences are mostly noise; large ones are new arguments.
+                let is_noise = (0.5..2.0).contains(&ratio) && pace.0.load(Relaxed) != 0;
+                let step = if is_noise { 1.0 + (ratio - 1.0) / 4.0 } else { ratio };
+                pace.0.store((*assumed as f64 * step).max(100.0) as u64, Relaxed);
+            }
+        }
+        (!self.is_disturbed).then_some(measured)
+    }
+}
+
+impl Tempo {
+    pub fn of(info: &DeviceInfo) -> Self {
+        let is_cpu = info.kind == DeviceKind::Cpu;
+        // An H100's, from the benchmark's scheduling rows. A CPU device's are the host's own threads to wake.
+        let knob = |name: &str, default: u64| {
+            std::env::var(name).map_or(default, |it| it.parse().unwrap())
+        };
+        let [parcel, slice, lead, grace] =
+            [knob("PARCEL", 250), knob("SLICE", 800), knob("LEAD", 100), knob("GRACE", 30)]
+                .map(|us| us * if is_cpu { 10_000 } else { 1000 });
+        Self {
+            parcel,
+            slice,
+            lead,
+            grace,
+            is_cpu,
+            compute_units: info.limits.compute_units.max(1).into(),
+        }
+    }
+
+    /// The groups of a wave, and its time. A kernel that has not run yet is taken to need a slice for one.
+    fn wave(&self, launch: &Launch) -> (u128, u64) {
+        let invocations: u64 = launch
+            .kernel
+            .interface()
+            .workgroup_size
+            .map(|length| u64::from(length.max(1)))
+            .iter()
+            .product();
+        let time = Some(launch.kernel.pace().0.load(Relaxed))
+            .filter(|&time| time != 0)
+            .unwrap_or(self.slice);
+        ((self.compute_units * (INVOCATIONS_PER_UNIT / invocations).max(1)).into(), time)
+    }
+
+    fn piece_of(&self, launch: &Launch, groups: u128) -> Piece {
+        let (wave, time) = self.wave(launch);
+        let predicted = (groups.max(wave) as f64 / wave as f64 * time as f64) as u64;
+        Piece { predicted, pace: Some((launch.kernel.pace().clone(), time)) }
+    }
+
+    pub fn whole(&self, command: &Command) -> Piece {
+        let speed = match command {
+            Command::Launch(launch) => return self.piece_of(launch, launch.whole().groups()),
+            Command::Replay(sequence) => {
+                let times =
+                    sequence.commands().map(|launch| self.whole(launch).predicted.min(self.slice));
+                return Piece { predicted: times.sum(), pace: None };
+            }
+            Command::Write { .. }
+            | Command::Read { .. }
+            | Command::WriteRect { .. }
+            | Command::ReadRect { .. } => LINK_SPEED,
+            _ => MEMORY_SPEED,
+        };
+        let mut bytes = 0;
+        command.each_use(&mut |it| bytes = bytes.max(it.range.end - it.range.start));
+        Piece { predicted: (bytes / speed).max(SHORTEST_TRANSFER), pace: None }
+    }
+
+    pub fn is_too_long(&self, command: &Command, whole: &Piece) -> bool {
+        whole.predicted > self.slice + self.slice / 4
+            && matches!(command, Command::Launch(launch) if launch.whole().groups() > self.wave(launch).0)
+    }
+
+    /// Whole waves, and at least one, since fewer groups would take no less time.
+    pub fn slice(&self, launch: &mut Launch, groups_done: u128) -> Piece {
+        let (wave, time) = self.wave(launch);
+        let part =
+            next_part(launch.groups, groups_done, wave * u128::from((self.slice / time).max(1)));
+        launch.part = Some(part.into());
+        self.piece_of(launch, part.groups())
+    }
+
+    pub fn has_room(&self, parcel: &Parcel, piece: &Piece) -> bool {
+        parcel.predicted.saturating_add(piece.predicted) <= self.parcel
+    }
+}
+
+/// The largest box of at most `most` groups that follows the first `done` of a grid, in the order of their ids.
+fn next_part(grid: [u32; 3], done: u128, most: u128) -> GridPart {
+    let [width, height, _] = grid.map(u128::from);
+    let steps = [1, width, width * height];
+    let first = [done % width, done / width % height, done / steps[2]].map(|at| at as u32);
+    let axis =
+        (0..3).rfind(|&axis| done.is_multiple_of(steps[axis]) && steps[axis] <= most).unwrap_or(0);
+    let mut size = [0, 1, 2].map(|other| if other < axis { grid[other] } else { 1 });
+    size[axis] = (most / steps[axis]).min((grid[axis] - first[axis]).into()) as u32;
+    GridPart { first, size }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_take_each_group_once_and_in_order() {
+        let mut random = fastrand::Rng::with_seed(6);
+        for _ in 0..500 {
+            let (grid, mut ids) = ([(); 3].map(|()| random.u32(1..9)), Vec::new());
+            while ids.len() < grid.iter().product::<u32>() as usize {
+                let most = random.u128(1..100);
+                let part @ GridPart { first, size } = next_part(grid, ids.len() as u128, most);
+                assert!(
+                    (1..=most).contains(&part.groups())
+                        && (0..3).all(|axis| first[axis] + size[axis] <= grid[axis])
+                );
+                let along = |axis: usize| first[axis]..first[axis] + size[axis];
+                ids.extend(along(2).flat_map(|z| {
+                    along(1)
+                        .flat_map(move |y| along(0).map(move |x| x + grid[0] * (y + grid[1] * z)))
+                }));
+            }
+            assert!(ids.iter().copied().eq(0..grid.iter().product()));
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Buffers and images that several devices use.
+//!
+//! A call on another device's queue gets a replica in place of the object. Which replicas are current is settled
+//! when the command is issued, and so in the order of events.
+
+mod claims;
+mod link;
+
+pub(crate) use claims::Claims;
+pub(crate) use link::unlink;
+
+use crate::command::Command;
+use crate::executor::Patience;
+use crate::image::{Backing, Image, ImageShape};
+use crate::sharing::Shared;
+use crate::{Buffer, Device, Placement, Queue, Result, ensure};
+use parking_lot::Mutex;
+use std::borrow::Cow;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+
+/// A word that says how many of a buffer's bytes are in use.
+#[derive(Clone)]
+struct Counter {
+    /// `None` where it is in the buffer itself.
+    spread: Option<Arc<Spread>>,
+    offset: u64,
+}
+
+/// What an object's replicas share. Each is named by its bare twin, which commands use with no claim.
+struct Spread {
+    home: Backing,
+    /// Of an image that is the hardware's own at home.
+    shape: Option<ImageShape>,
+    /// Whether the host can reach it at home, at any time, which then always has the truth.
+    is_exposed: bool,
+    /// Never empty. Locked for as long as a command is being issued on any of them.
+    current: Mutex<Vec<Backing>>,
+    counter: Mutex<Option<Counter>>,
+    migrated_bytes: AtomicU64,
+}
+
+struct Membership {
+    spread: Arc<Spread>,
+    bare: Backing,
+}
+
+/// What a buffer or a hardware image knows of its like on other devices.
+#[derive(Default)]
+pub(crate) struct Copies {
+    membership: OnceLock<Box<Membership>>,
+    /// Only the original has any.
+    replicas: Mutex<Vec<Backing>>,
+}
+
+impl Copies {
+    pub fn is_spread(&self) -> bool {
+        self.membership.get().is_some()
+    }
+
+    pub fn has_no_replica_in_use(&self) -> bool {
+        self.replicas
+            .lock()
+            .iter()
+            .all(|it| matches!(it, Backing::Rows(replica) if replica.is_only_reference()))
+    }
+}
+
+impl Backing {
+    fn spread(&self, shape: Option<&ImageShape>) -> &Arc<Spread> {
+        let membership = self.copies().membership.get_or_init(|| {
+            self.device().note_spread();
+            let (home, counter, migrated_bytes) =
+                (self.bare(), Mutex::default(), AtomicU64::default());
+            let is_exposed =
+                matches!(self, Self::Rows(buffer) if buffer.placement() != Placement::Device);
+            let current = Mutex::new(vec![home.clone()]);
+            let spread = Spread {
+                home: home.clone(),
+                shape: shape.copied(),
+                is_exposed,
+                current,
+                counter,
+                migrated_bytes,
+            };
+            Membership { spread: spread.into(), bare: home }.into()
+        });
+        &membership.spread
+    }
+
+    /// Its replica on another device. `shape` is given for a hardware image.
+    #[cold]
+    fn on(&self, device: &Device, shape: Option<&ImageShape>) -> Result<Self> {
+        let mut replicas = self.copies().replicas.lock();
+        if let Some(known) = replicas.iter().find(|replica| replica.device().is(device)) {
+            return Ok(known.clone());
+        }
+        let executor = device.executor()?.clone();
+        let replica = match (self, shape) {
+            (Self::Rows(buffer), _) => Self::Rows(
+                buffer.twin(device, executor.create_buffer(buffer.size(), Placement::Device)?),
+            ),
+            (_, Some(shape)) if device.has_hardware_image(shape)? => {
+                device.hardware_image(shape, executor.create_image(shape)?).backing
+            }
+            (_, shape) => Self::Rows(
+                device.create_placed(shape.map_or(Ok(0), ImageShape::check)?, Placement::Device)?,
+            ),
+        };
+        device.note_spread();
+        _ = replica
+            .copies()
+            .membership
+            .set(Membership { spread: self.spread(shape).clone(), bare: replica.bare() }.into());
+        replicas.push(replica.clone());
+        Ok(replica)
+    }
+}
+
+impl Buffer {
+    /// What stands for it on another device.
+    #[cold]
+    pub(crate) fn replica(&self, device: &Device) -> Result<Self> {
+        match Backing::Rows(self.clone()).on(device, None)? {
+            Backing::Rows(replica) => Ok(replica),
+            Backing::Hardware(_) => unreachable!("a buffer's replica is a buffer"),
+        }
+    }
+
+    /// From now on, only as many bytes migrate as the 64-bit word at `offset` of `counter` says at the time, and the
+    /// rest are undefined afterwards. `None` has all of them migrate again.
+    pub fn set_content_size(&self, counter: Option<(&Self, u64)>) -> Result<()> {
+        // Counters that count each other would keep each other alive, so they are set one at a time.
+        static SETTING: Mutex<()> = Mutex::new(());
+        self.device().executor()?;
+        ensure!(
+            self.placement() == Placement::Device,
+            InvalidValue,
+            "{self} is not in device memory, so it never migrates whole"
+        );
+        let (spread_of, _alone) =
+            (|buffer: &Self| Backing::Rows(buffer.clone()).spread(None).clone(), SETTING.lock());
+        let counter = counter.map(|(buffer, offset)| {
+            buffer
+                .region(buffer.device(), offset, 8)
+                .map_err(|error| error.context("the content size"))?;
+            let spread = (!buffer.is(self)).then(|| spread_of(buffer));
+            ensure!(
+                spread.as_ref().is_none_or(|spread| spread.counter.lock().is_none()),
+                InvalidValue,
+                "{buffer} has a content size of its own, so it cannot hold another's"
+            );
+            Ok(Counter { spread, offset })
+        });
+        *spread_of(self).counter.lock() = counter.transpose()?;
+        Ok(())
+    }
+}
+
+impl Image {
+    /// Itself, or what stands for it on another device.
+    pub(crate) fn on(&self, device: &Device) -> Result<Cow<'_, Self>> {
+        if self.backing.device().is(device) {
+            return Ok(Cow::Borrowed(self));
+        }
+        Ok(Cow::Owned(device.image(
+            self.shape(),
+            self.backing.on(device, self.is_hardware().then(|| self.shape()))?,
+        )))
+    }
+}
+
+impl Shared<'_> {
+    /// How many bytes of it have moved between devices so far.
+    pub fn migrated_bytes(&self) -> u64 {
+        let copies = match self {
+            Self::Buffer(buffer) => buffer.copies(),
+            Self::Image(image) => image.backing.copies(),
+        };
+        copies.membership.get().map_or(0, |it| it.spread.migrated_bytes.load(Relaxed))
+    }
+}
+
+impl Queue {
+    /// Brings a buffer or an image to this queue's device, unless it is current there, ahead of the commands that need it.
+    pub fn migrate<'a>(&self, object: impl Into<Shared<'a>>) -> Result<()> {
+        let object = match object.into() {
+            Shared::Buffer(buffer) => {
+                Backing::Rows(buffer.region(self.device(), 0, 0)?.buffer.into_owned())
+            }
+            Shared::Image(image) => image
+                .check_area(image.area())
+                .and_then(|_| image.on(self.device()))?
+                .backing
+                .clone(),
+        };
+        self.submit(&Command::Migrate(object), false, Patience::Immediate)
+    }
+}
