@@ -93,3 +93,25 @@ fn variables_that_would_overflow_a_stack_are_refused() {
         matches!(program.to_opencl(Target::Cpu, true), Err(Error::TooLarge(message)) if message.contains("4194304"))
     );
 }
+
+#[test]
+fn kernels_whose_groups_could_wait_for_one_another_are_told_apart() {
+    let may_wait = |name| program(name).unwrap().groups_may_wait().unwrap();
+    assert_eq!(
+        ["tally.chained", "tally", "slow", "mix", "normalize_rows"].map(may_wait),
+        [true, false, false, false, false]
+    );
+    for (body, expected) in [
+        ("while atomicLoad(&flag) == 0 {}", true),
+        ("while !atomicCompareExchangeWeak(&flag, 0, 1).exchanged {}", true),
+        ("while atomicAdd(&own, 1) < 9 { atomicAdd(&flag, 1); workgroupBarrier(); }", false),
+        ("atomicStore(&flag, atomicLoad(&flag) + 1);", false),
+    ] {
+        let text = format!(
+            "@group(0) @binding(0) var<storage, read_write> flag: atomic<u32>; var<workgroup> own: atomic<u32>;
+            @compute @workgroup_size(1) fn main() {{ {body} }}"
+        );
+        let program = Source::wgsl(text.as_bytes()).unwrap().specialize(None, &[], None).unwrap();
+        assert_eq!(program.groups_may_wait().unwrap(), expected, "{body}");
+    }
+}

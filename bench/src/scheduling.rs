@@ -49,12 +49,20 @@ impl Load {
     /// Enough kernels of about this duration for one flood.
     fn new(trial: &mut Trial, scale: Scale, duration: Duration) -> Result<Self> {
         let (probe, mut groups) = (trial.buffer(&[0; 8])?, if scale.smoke { 4 } else { 10_000 });
-        for _ in 0..if scale.smoke { 0 } else { 3 } {
+        for _ in 0..if scale.smoke { 0 } else { 2 } {
             let launches = trial
                 .peer
                 .prepare(&BUSY, [groups, 1], &[vec![probe]])?
                 .repeat(if duration == SHORT { 20 } else { 1 });
-            let each = trial.time(|peer| peer.launch(&launches))?.0 / launches.len() as u32;
+            let mut time = || {
+                let start = Instant::now();
+                trial
+                    .peer
+                    .launch(&launches)
+                    .and_then(|()| trial.peer.finish())
+                    .map(|()| start.elapsed())
+            };
+            let each = time()?.min(time()?).min(time()?) / launches.len() as u32;
             groups = ((f64::from(groups) * duration.div_duration_f64(each)) as u32).max(1);
         }
         let (counts, count) =
@@ -93,7 +101,7 @@ fn urgent_task(trial: &mut Trial, scale: Scale, beside: Option<Duration>) -> Res
         (trial.stream(Terms::default())?, trial.stream(Terms { priority: 1, share: 0 })?);
     let (mut random, mut times, mut tasks) = (fastrand::Rng::with_seed(5), Vec::new(), 0_u32);
     let flood = if scale.smoke { FLOOD / 20 } else { FLOOD };
-    for round in 0..if scale.smoke { 2 } else { 9 } {
+    for round in 0..if scale.smoke { 2 } else { 5 } {
         let start = Instant::now();
         load.as_mut().map_or(Ok(()), |load| load.start(trial, background))?;
         while times.is_empty() && round > 0 || start.elapsed() < flood * 4 / 5 {
@@ -119,8 +127,10 @@ fn urgent_task(trial: &mut Trial, scale: Scale, beside: Option<Duration>) -> Res
 /// The speed of a flood while an idle queue has a higher priority, as a part of its speed while there is none.
 fn speed_kept(trial: &mut Trial, scale: Scale, kernel: Duration) -> Result<Duration> {
     trial.stream(Terms::default())?;
+    // Parcels stay short for a second after urgent work, such as that of the rows before.
+    std::thread::sleep(Duration::from_millis(scale.count(1000) as u64));
     let (mut load, mut ratios) = (Load::new(trial, scale, kernel)?, Vec::new());
-    for _ in 0..if scale.smoke { 1 } else { 5 } {
+    for _ in 0..if scale.smoke { 1 } else { 3 } {
         let mut time = |priority| -> Result<Duration> {
             trial.peer.release_streams()?;
             let (background, _) =

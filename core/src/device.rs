@@ -1,14 +1,11 @@
 use crate::executor::{Executor, Marks, Waker};
 use crate::fork::ParentOwned;
 use crate::schedule::Scheduler;
-use crate::sync::{ThreadPool, thread_pool};
+use crate::sync::{ThreadPool, runner_pool};
 use crate::{Adapter, DeviceInfo, Result, ensure, fork};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
-
-/// Enough for an upload, a download and two queues catching up at once.
-const RUNNER_THREADS: usize = 4;
 
 /// An open device. It closes, once its work is done, when it and all that was made from it are dropped.
 #[derive(Clone)]
@@ -110,7 +107,7 @@ impl Device {
         if let Some(pool) = self.0.runners.get() {
             return Ok(pool);
         }
-        let pool = thread_pool("gp-runner", RUNNER_THREADS)?;
+        let pool = runner_pool()?;
         Ok(self.0.runners.get_or_init(|| pool))
     }
 }

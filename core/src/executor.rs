@@ -173,6 +173,9 @@ pub trait Stream: Send {
     /// would block.
     fn can_slice(&self, launch: &Launch, patience: Patience) -> Option<bool>;
 
+    /// Paced streams share a hardware queue, so that their work runs, and can be timed, one piece after another.
+    fn set_paced(&mut self, is_paced: bool);
+
     /// Reached when all that was issued, and all that the stream follows, is complete.
     fn marks(&self) -> Marks;
 

@@ -25,7 +25,7 @@ pub struct DeviceInfo {
     pub capabilities: Vec<Capability>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Limits {
     pub memory_size: u64,
     pub max_storage_range: u64,

@@ -29,6 +29,8 @@ mod error;
 mod event;
 mod info;
 mod kernel;
+#[cfg(test)]
+mod model_check;
 mod module;
 mod parameters;
 mod queue;
@@ -38,6 +40,7 @@ mod spread;
 #[cfg_attr(test, path = "model_check/sync.rs")]
 mod sync;
 mod textures;
+mod threads;
 
 pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};
 pub use buffer::{Buffer, BufferDesc, Placement};

@@ -20,6 +20,8 @@ pub struct GridWindow {
 }
 
 impl GridWindow {
+    pub const BYTES: u64 = 48;
+
     /// The uniform block: a member for each of `WINDOWED`, 16 bytes apart.
     pub fn block(&self) -> [[u32; 4]; 3] {
         let first_invocation =

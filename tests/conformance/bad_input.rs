@@ -81,7 +81,7 @@ fn wrong_arguments_are_named_and_the_queue_stays_usable() {
     );
 
     let stranger = Rig::disguised(Disguise::Cramped);
-    let foreign_mix = stranger.kernel("mix");
+    let (foreign, foreign_mix) = (stranger.zeros(512), stranger.kernel("mix"));
     assert_fails(
         rig.queue.launch(&foreign_mix, [1; 3], &[source, target, push]),
         WrongDevice,

@@ -10,24 +10,24 @@ use std::ffi::{CStr, c_char, c_void};
 use std::mem::zeroed;
 use std::ptr::{null, null_mut};
 
-fn text(start: *const c_char) -> String {
+pub fn text(start: *const c_char) -> String {
     unsafe { CStr::from_ptr(start) }.to_string_lossy().into()
 }
 
 #[track_caller]
-fn ok(status: gp_status) {
+pub fn ok(status: gp_status) {
     assert_eq!(status, GP_OK, "{}", text(gp_last_error()));
 }
 
 #[track_caller]
-fn fails(status: gp_status, expected: gp_status, mention: &str) {
+pub fn fails(status: gp_status, expected: gp_status, mention: &str) {
     let message = text(gp_last_error());
     assert_eq!(text(gp_status_name(status)), text(gp_status_name(expected)), "{message}");
     assert!(message.contains(mention), "{mention:?} is not in: {message}");
 }
 
 /// Releases its handle.
-struct Owned<T>(*mut T);
+pub struct Owned<T>(pub *mut T);
 
 impl<T> Drop for Owned<T> {
     fn drop(&mut self) {
@@ -36,27 +36,27 @@ impl<T> Drop for Owned<T> {
 }
 
 #[track_caller]
-fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Owned<T> {
+pub fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Owned<T> {
     let mut out = null_mut();
     ok(create(&mut out));
     Owned(out)
 }
 
 #[track_caller]
-fn asked<T>(query: impl FnOnce(*mut T) -> gp_status) -> T {
+pub fn asked<T>(query: impl FnOnce(*mut T) -> gp_status) -> T {
     let mut out = unsafe { zeroed() };
     ok(query(&mut out));
     out
 }
 
-fn open() -> (Owned<gp_device>, Owned<gp_queue>, Owned<gp_buffer>) {
+pub fn open() -> (Owned<gp_device>, Owned<gp_queue>, Owned<gp_buffer>) {
     let device = made(|out| unsafe { gp_device_open(null(), out) });
     let queue = made(|out| unsafe { gp_queue_create(device.0, null(), out) });
     let buffer = made(|out| unsafe { gp_buffer_create(device.0, 256, null(), out) });
     (device, queue, buffer)
 }
 
-fn module(device: &Owned<gp_device>, name: &str) -> Owned<gp_module> {
+pub fn module(device: &Owned<gp_device>, name: &str) -> Owned<gp_module> {
     made(|out| unsafe {
         gp_module_create(device.0, code(name).as_ptr().cast(), code(name).len(), null(), out)
     })

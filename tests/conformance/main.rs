@@ -2,8 +2,12 @@
 
 mod bad_input;
 mod c_api;
+mod c_api_dependencies;
 mod cache;
+mod devices;
 mod engine;
+mod events;
+mod graphs;
 mod image_kernels;
 mod images;
 mod instructions;
@@ -14,10 +18,13 @@ mod native;
 mod pointers;
 mod queues;
 mod random;
+mod random_dependencies;
 mod rects;
 mod resources;
+mod scheduling;
 mod selection;
 mod sharing;
+mod steps;
 mod texels;
 mod transfers;
 mod workgroups;

@@ -3,7 +3,7 @@
 use crate::{KIB, MIB, random_bytes};
 use fastrand::Rng;
 use gpuproxy::{Arg, Buffer, Event, Kernel, Placement, Queue};
-use gpuproxy_tests::{Rig, each_rig};
+use gpuproxy_tests::{Rig, each_rig, seeds};
 use std::ops::Range;
 
 const SIZES: [usize; 6] = [61, 4 * KIB, 70 * KIB + 3, 700 * KIB, 6 * MIB + 1, 19 * MIB];
@@ -228,12 +228,10 @@ impl<'a> Sequence<'a> {
     }
 }
 
-/// `GPUPROXY_TEST_SEEDS` asks for a longer run.
 #[test]
 fn random_sequences_match_the_host() {
-    let seeds = std::env::var("GPUPROXY_TEST_SEEDS").map_or(6, |seeds| seeds.parse().unwrap());
     each_rig(|rig| {
-        for seed in 0..seeds {
+        for seed in 0..seeds() {
             println!("seed {seed}");
             let mut sequence = Sequence::new(rig, seed);
             (0..500).for_each(|_| sequence.step());

@@ -8,7 +8,7 @@ use std::time::Duration;
 use std::{fs, thread};
 
 /// How much memory grows over `count` rounds, once as many as a tenth of that have warmed everything up.
-fn memory_growth(count: usize, mut round: impl FnMut()) -> u64 {
+pub fn memory_growth(count: usize, mut round: impl FnMut()) -> u64 {
     (0..count / 10).for_each(|_| round());
     let before = resident_bytes();
     (0..count).for_each(|_| round());
@@ -47,7 +47,7 @@ fn making_and_dropping_a_kernel_keeps_memory_flat() {
 }
 
 /// For each of the library's threads, how often it has been scheduled.
-fn our_threads() -> Vec<String> {
+pub fn our_threads() -> Vec<String> {
     let statuses = fs::read_dir("/proc/self/task")
         .unwrap()
         .filter_map(|task| fs::read_to_string(task.ok()?.path().join("status")).ok());
@@ -61,7 +61,7 @@ fn our_threads() -> Vec<String> {
     .collect()
 }
 
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
+pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
     let held = (0..100).any(|_| {
         thread::sleep(Duration::from_millis(200));
         holds()

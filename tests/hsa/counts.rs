@@ -141,3 +141,19 @@ fn closing_a_device_gives_everything_back() {
         assert_eq!(use_and_close(Rig::selected("hsa:0")), settled);
     });
 }
+
+fn peer_copies_of_a_migration(first: &Rig) -> u64 {
+    let (second, bytes) = (Rig::selected("hsa:1"), pattern(9 * MIB + 1));
+    let buffer = first.buffer(&bytes);
+    growth(&second, [c"peer_copies"], || second.assert_holds(&buffer, &bytes))[0]
+}
+
+#[test]
+fn a_buffer_goes_straight_from_one_gpu_to_the_other() {
+    with(&[], |rig| assert!(peer_copies_of_a_migration(&rig) > 0));
+}
+
+#[test]
+fn a_buffer_goes_through_the_host_between_gpus_that_are_no_peers() {
+    with(&[("HSA_MODEL_PEERS", "0")], |rig| assert_eq!(peer_copies_of_a_migration(&rig), 0));
+}

@@ -94,9 +94,11 @@ fn the_environment_can_grow_between_builds() {
     if !is_own_process() {
         return drop(rerun(&[("GPUPROXY_CACHE_MIB", "0")]));
     }
-    // SAFETY: no other thread of this process reads the environment meanwhile.
     let grow = |names: std::ops::Range<u32>| {
-        names.for_each(|name| unsafe { std::env::set_var(format!("GROWN_{name}"), "1") })
+        names.for_each(|name| {
+            // SAFETY: no other thread of this process reads the environment meanwhile.
+            unsafe { std::env::set_var(format!("GROWN_{name}"), "1") }
+        })
     };
     grow(0..1);
     let rig = Rig::selected("hsa");

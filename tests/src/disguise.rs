@@ -5,7 +5,7 @@ use gpuproxy::hal::{self, Abilities, Crossing, Mapping, MemoryKind, QueueRole, R
 use gpuproxy::image::Area;
 use gpuproxy::native::{Built, NativeCode};
 use gpuproxy::rect::{Extent, Pitches};
-use gpuproxy::sharing::NativeHandles;
+use gpuproxy::sharing::{NativeHandles, Origin, SharedMemory};
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
 use std::any::Any;
 use std::sync::Arc;
@@ -176,8 +176,21 @@ impl hal::Device for Device {
         self.inner.images().filter(|_| self.shared.disguise != Disguise::Cramped)
     }
 
+    /// Only one disguise says which GPU it is, so that others move data as separate GPUs do.
     fn native_handles(&self, _: Option<Crossing>) -> Result<NativeHandles> {
-        Ok(NativeHandles::default())
+        if self.shared.disguise == Disguise::NoBar {
+            self.inner.native_handles(None)
+        } else {
+            Ok(NativeHandles::default())
+        }
+    }
+
+    fn allocate_shared(&self, size: u64, origin: Origin) -> Result<Box<dyn hal::Buffer>> {
+        Ok(self.counted(None, self.inner.allocate_shared(size, origin)?, size, MemoryKind::Device))
+    }
+
+    fn export(&self, object: Crossing) -> Result<SharedMemory> {
+        self.inner.export(unwrapped_object(object))
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
@@ -223,6 +236,13 @@ fn unwrapped(range: Range) -> Range {
     let buffer: &Buffer = downcast(range.buffer);
     assert!(range.offset + range.size.max(1) <= buffer.size);
     Range { buffer: &*buffer.inner, ..range }
+}
+
+fn unwrapped_object(object: Crossing) -> Crossing {
+    match object {
+        Crossing::Buffer(buffer) => Crossing::Buffer(&*downcast::<Buffer>(buffer).inner),
+        other => other,
+    }
 }
 
 struct Batch {
@@ -317,12 +337,16 @@ impl hal::Batch for Batch {
 
     unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()> {
         assert!(!self.is_dma);
-        let object = match object {
-            Crossing::Buffer(buffer) => Crossing::Buffer(&*downcast::<Buffer>(buffer).inner),
-            other => other,
-        };
         // SAFETY: the caller's promise.
-        unsafe { self.inner.cross(object, outward) }
+        unsafe { self.inner.cross(unwrapped_object(object), outward) }
+    }
+
+    fn timestamp(&mut self) -> Result<()> {
+        self.inner.timestamp()
+    }
+
+    fn timestamps(&mut self) -> Result<Vec<u64>> {
+        self.inner.timestamps()
     }
 
     fn barrier(&mut self) {

@@ -5,10 +5,17 @@ mod process;
 mod rig;
 
 pub use disguise::{Disguise, Probe};
-pub use process::{clang_for_amd, in_own_process, is_own_process, rerun, resident_bytes};
+pub use process::{
+    clang_for_amd, in_own_process, is_own_process, rerun, resident_bytes, start_again,
+};
 pub use rig::{KERNELS, Rig, code, each_rig, shared_rig};
 
 use gpuproxy::{ErrorKind, Result};
+
+/// How many seeds a random test tries. `GPUPROXY_TEST_SEEDS` asks for a longer run.
+pub fn seeds() -> u64 {
+    std::env::var("GPUPROXY_TEST_SEEDS").map_or(6, |count| count.trim().parse().unwrap())
+}
 
 /// Checks the kind of the error, and that its message has each of `mentions`.
 #[track_caller]

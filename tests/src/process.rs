@@ -1,6 +1,6 @@
 //! For tests that measure the whole process or change its environment, or run a compiler.
 
-use std::process::{Command, Output};
+use std::process::{Child, Command, Output, Stdio};
 use std::{env, fs, thread};
 
 const MARKER: &str = "GPUPROXY_TEST_CHILD";
@@ -9,16 +9,24 @@ pub fn is_own_process() -> bool {
     env::var_os(MARKER).is_some()
 }
 
-/// Runs the calling test again, alone in a new process, and checks that it passes.
-pub fn rerun(variables: &[(&str, &str)]) -> Output {
+fn this_test_again(variables: &[(&str, &str)]) -> Command {
     let test = thread::current().name().expect("the harness names a test's thread").to_owned();
     let mut command = Command::new(env::current_exe().unwrap());
-    let output = command
+    command
         .args([&test, "--exact", "--nocapture"])
         .env(MARKER, "1")
-        .envs(variables.iter().copied())
-        .output()
-        .unwrap();
+        .envs(variables.iter().copied());
+    command
+}
+
+/// Starts the calling test again in a new process, whose output is piped.
+pub fn start_again(variables: &[(&str, &str)]) -> Child {
+    this_test_again(variables).stdout(Stdio::piped()).spawn().unwrap()
+}
+
+/// Runs the calling test again, alone in a new process, and checks that it passes.
+pub fn rerun(variables: &[(&str, &str)]) -> Output {
+    let output = this_test_again(variables).output().unwrap();
     let [out, errors] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(

@@ -147,6 +147,11 @@ pub enum Command<'a> {
         dst: Region<'a>,
         src: Payload<'a>,
     },
+    /// An aligned word, once all earlier commands are complete.
+    WriteLast {
+        dst: Region<'a>,
+        bytes: Cow<'a, [u8]>,
+    },
     Read {
         src: Region<'a>,
         dst: Loan,
@@ -247,6 +252,9 @@ impl Command<'_> {
             }
             Self::Replay(sequence) => Command::Replay(sequence.clone()),
             Self::Migrate(object) => Command::Migrate(object.clone()),
+            Self::WriteLast { dst, bytes } => {
+                Command::WriteLast { dst: dst.to_owned(), bytes: owned(bytes)? }
+            }
             Self::Mark => Command::Mark,
             Self::Read { src, dst } => Command::Read { src: src.to_owned(), dst: *dst },
             Self::Copy { dst, src } => Command::Copy { dst: dst.to_owned(), src: src.to_owned() },

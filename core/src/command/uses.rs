@@ -88,7 +88,9 @@ impl Command<'_> {
                 }
             }
             Self::Replay(sequence) => sequence.commands().for_each(|launch| launch.each_use(visit)),
-            Self::Write { dst, .. } | Self::Fill { dst, .. } => visit(dst.overwritten()),
+            Self::Write { dst, .. } | Self::WriteLast { dst, .. } | Self::Fill { dst, .. } => {
+                visit(dst.overwritten())
+            }
             Self::Read { src, .. } => visit(src.used(false)),
             Self::Copy { dst, src } => {
                 [dst.overwritten(), src.used(false)].into_iter().for_each(visit)

@@ -171,14 +171,19 @@ impl Batch {
         }
     }
 
-    /// Its own barriers are among its launches, so it gets one at each end.
-    pub fn add_replay(&mut self, hardware: &Hardware, replay: &Arc<Replay>) {
+    /// Later operations come after all earlier ones.
+    pub fn fence(&mut self, hardware: &Hardware) {
         self.admit(hardware, &[]);
         self.recording.barrier();
+        self.hazards.clear();
+    }
+
+    /// Its own barriers are among its launches, so it gets one at each end.
+    pub fn add_replay(&mut self, hardware: &Hardware, replay: &Arc<Replay>) {
+        self.fence(hardware);
         // SAFETY: it is kept until the batch is complete.
         unsafe { self.recording.replay(replay) };
-        self.recording.barrier();
-        self.hazards.clear();
+        self.fence(hardware);
         self.operations += replay.launches;
         self.is_heavy |= !replay.is_prerecorded();
         self.replays.push(replay.clone());
@@ -187,7 +192,7 @@ impl Batch {
     pub fn add_stamp(&mut self, hardware: &Hardware, stamp: &Stamp) {
         self.admit(hardware, &[]);
         self.recording.timestamp();
-        self.recording.barrier();
+        self.fence(hardware);
         self.stamps.push(stamp.clone());
     }
 

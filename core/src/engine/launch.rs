@@ -134,6 +134,8 @@ impl EngineStream {
         {
             let window =
                 GridWindow { first_group, total_groups: launch.groups, workgroup_size }.block();
+            // Every group reads it, which from the scratch in host memory costs NVIDIA's OpenCL 6%.
+            let window = self.constant(bytemuck::bytes_of(&window))?;
             let mut arguments = arguments.copy();
             for hidden in &pipeline.hidden {
                 match *hidden {
@@ -141,7 +143,9 @@ impl EngineStream {
                         .accesses
                         .extend(soft.rows[usize::from(texture)].iter().map(|&rows| rows as Access)),
                     Hidden::ImageSizes => arguments.push_inline(bytemuck::cast_slice(&soft.sizes)),
-                    Hidden::Window => arguments.push_inline(bytemuck::bytes_of(&window)),
+                    Hidden::Window => {
+                        arguments.accesses.push(window.leading_span(0, GridWindow::BYTES).read())
+                    }
                 }
             }
             self.dispatch(&pipeline, &arguments, &launch.push, groups)?;
@@ -180,6 +184,11 @@ impl EngineStream {
             }
         }
         Ok(())
+    }
+
+    fn constant(&mut self, bytes: &[u8]) -> Result<EngineBuffer> {
+        let buffer = self.engine.new_buffer(bytes.len() as u64, MemoryKind::Device)?;
+        self.write_span(buffer.leading_span(0, bytes.len() as u64), bytes).map(|()| buffer)
     }
 
     /// An empty range, in memory of its own: a device may let a stray access land anywhere in the allocation.

@@ -215,8 +215,11 @@ impl Engine {
 
     fn least_used_lane(&self) -> usize {
         let users = self.lane_users.lock();
-        let lanes = 0..self.hardware.abilities.compute_queues.min(COMPUTE_LANES);
-        lanes.min_by_key(|&lane| users[lane]).unwrap_or(0)
+        (0..self.compute_lanes()).min_by_key(|&lane| users[lane]).unwrap_or(0)
+    }
+
+    fn compute_lanes(&self) -> usize {
+        self.hardware.abilities.compute_queues.clamp(1, COMPUTE_LANES)
     }
 
     fn stream(self: &Arc<Self>) -> Result<EngineStream> {

@@ -2,7 +2,7 @@
 
 use super::batch::Batch;
 use super::storage::Access;
-use super::{Engine, Hardware};
+use super::{Engine, Hardware, TIMED_LANE};
 use crate::Result;
 use crate::command::{Command, Launch};
 use crate::executor::{Issue, Marks, Patience, Stamp, Stream};
@@ -14,6 +14,8 @@ pub(super) struct EngineStream {
     pub engine: Arc<Engine>,
     /// Where all but large transfers go.
     pub lane: usize,
+    /// What that is while it is not paced.
+    own_lane: usize,
     marks: Marks,
     /// What later commands must come after, whatever they touch.
     pub followed: Marks,
@@ -30,6 +32,7 @@ impl EngineStream {
         Ok(Self {
             engine,
             lane,
+            own_lane: lane,
             marks: Marks::default(),
             followed: Marks::default(),
             deliveries: None,
@@ -137,6 +140,7 @@ impl Stream for EngineStream {
             Command::Replay(sequence) => self.replay(sequence).map(|()| Issue::Issued),
             Command::Migrate(_) | Command::Mark => Ok(Issue::Issued),
             Command::Write { dst, src } => self.write(dst, src, patience),
+            Command::WriteLast { dst, bytes } => self.write_last(dst, bytes, patience),
             Command::Read { src, dst } => self.read(src, *dst, patience),
             Command::Copy { dst, src } => self.copy(dst, src).map(|()| Issue::Issued),
             Command::CopyImage(copy) => self.copy_image(copy).map(|()| Issue::Issued),
@@ -167,6 +171,18 @@ impl Stream for EngineStream {
         self.is_sliceable(launch, patience)
     }
 
+    fn set_paced(&mut self, is_paced: bool) {
+        let lane = if is_paced && self.lane != TIMED_LANE {
+            self.engine.compute_lanes() - 1
+        } else {
+            self.own_lane
+        };
+        // It works as well where it is, and a loss shows in its next command.
+        if lane != self.lane && self.engine.lane(lane).is_ok() && self.follow(self.marks).is_ok() {
+            self.lane = lane;
+        }
+    }
+
     fn marks(&self) -> Marks {
         self.marks
     }
@@ -187,6 +203,6 @@ impl Stream for EngineStream {
 
 impl Drop for EngineStream {
     fn drop(&mut self) {
-        self.engine.lane_users.lock()[self.lane] -= 1;
+        self.engine.lane_users.lock()[self.own_lane] -= 1;
     }
 }

@@ -1,12 +1,16 @@
 //! The part of an event that queues and waiters share.
 
 use crate::executor::{Marks, Stamp, Waker};
-use crate::sync::{Condvar, Mutex};
+use crate::sync::{Condvar, Mutex, MutexGuard, thread};
 use crate::{Device, Result};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
-use std::time::Instant;
+use std::time::{Duration, Instant};
+
+/// Longer than a runner takes over a round trip to a GPU, which is less than waking from a sleep can take. The model
+/// checker is to explore the sleeps.
+const SPIN: Duration = Duration::from_micros(if cfg!(test) { 0 } else { 150 });
 
 /// The times of a run of commands.
 #[derive(Clone)]
@@ -141,15 +145,19 @@ impl Completion {
 
     /// `None` if there is no resolution by the deadline.
     pub fn resolved(&self, deadline: Option<Instant>) -> Option<Resolution> {
-        let mut state = self.state.lock();
+        let (mut state, mut start) = (self.state.lock(), None);
         loop {
-            match (&*state, deadline) {
-                (State::Resolved(resolution), _) => return Some(resolution.clone()),
-                (State::Open(_), None) => self.resolved.wait(&mut state),
-                (State::Open(_), Some(deadline)) if Instant::now() >= deadline => return None,
-                (State::Open(_), Some(deadline)) => {
-                    _ = self.resolved.wait_until(&mut state, deadline)
+            if let State::Resolved(resolution) = &*state {
+                return Some(resolution.clone());
+            }
+            let now = Instant::now();
+            match deadline {
+                Some(deadline) if now >= deadline => return None,
+                _ if now - *start.get_or_insert(now) < SPIN => {
+                    MutexGuard::unlocked(&mut state, thread::yield_now)
                 }
+                Some(deadline) => _ = self.resolved.wait_until(&mut state, deadline),
+                None => self.resolved.wait(&mut state),
             }
         }
     }

@@ -1,20 +1,86 @@
-//! The locks and threads that queues, events and the scheduler wait and wake with. Unit tests swap in a model
-//! checker's.
+//! `sync.rs`, on the model checker's locks and threads. No wait times out, so a lost wake-up is a deadlock.
 
-use crate::{Result, error};
-pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard};
-pub(crate) use rayon_core::ThreadPool;
-pub(crate) use std::thread;
+use crate::Result;
+pub(crate) use shuttle::thread;
+use std::ops::{Deref, DerefMut};
+use std::time::{Duration, Instant};
 
-pub(crate) fn thread_pool(name: &'static str, threads: usize) -> Result<ThreadPool> {
-    let builder =
-        rayon_core::ThreadPoolBuilder::new().num_threads(threads).thread_name(move |_| name.into());
-    // Without a handler, a panic in a job would abort the process.
-    let builder = builder.panic_handler(move |_| tracing::error!("a {name} thread panicked"));
-    builder.build().map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))
+pub(crate) struct Mutex<T>(shuttle::sync::Mutex<T>);
+
+pub(crate) struct MutexGuard<'a, T>(&'a Mutex<T>, Option<shuttle::sync::MutexGuard<'a, T>>);
+
+impl<T> Mutex<T> {
+    pub fn new(value: T) -> Self {
+        Self(shuttle::sync::Mutex::new(value))
+    }
+
+    pub fn lock(&self) -> MutexGuard<'_, T> {
+        MutexGuard(self, Some(self.0.lock().unwrap()))
+    }
 }
 
-/// For the user's own code, which may block. The threads come and go with the need for them.
+impl<T> MutexGuard<'_, T> {
+    pub fn unlocked<R>(guard: &mut Self, work: impl FnOnce() -> R) -> R {
+        guard.1 = None;
+        let result = work();
+        *guard = guard.0.lock();
+        result
+    }
+}
+
+impl<T> Deref for MutexGuard<'_, T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.1.as_ref().unwrap()
+    }
+}
+
+impl<T> DerefMut for MutexGuard<'_, T> {
+    fn deref_mut(&mut self) -> &mut T {
+        self.1.as_mut().unwrap()
+    }
+}
+
+pub(crate) struct Condvar(shuttle::sync::Condvar);
+
+impl Condvar {
+    pub fn new() -> Self {
+        Self(shuttle::sync::Condvar::new())
+    }
+
+    pub fn wait<T>(&self, guard: &mut MutexGuard<T>) {
+        guard.1 = Some(self.0.wait(guard.1.take().unwrap()).unwrap());
+    }
+
+    /// Whether it timed out.
+    pub fn wait_until<T>(&self, guard: &mut MutexGuard<T>, _: Instant) -> bool {
+        self.wait(guard);
+        false
+    }
+
+    /// A nap between polls, which does end by itself.
+    pub fn wait_for<T>(&self, guard: &mut MutexGuard<T>, _: Duration) {
+        MutexGuard::unlocked(guard, thread::yield_now);
+    }
+
+    pub fn notify_all(&self) {
+        self.0.notify_all();
+    }
+}
+
+pub(crate) struct ThreadPool;
+
+impl ThreadPool {
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        thread::spawn(job);
+    }
+}
+
+pub(crate) fn runner_pool() -> Result<ThreadPool> {
+    Ok(ThreadPool)
+}
+
 pub(crate) fn run_aside(job: impl FnOnce() + Send + 'static) {
-    blocking::unblock(job).detach();
+    thread::spawn(job);
 }

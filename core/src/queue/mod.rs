@@ -172,7 +172,7 @@ impl Queue {
     fn perform(&self, procedure: &Procedure) -> Result<()> {
         self.device().executor()?;
         match &self.0.sink {
-            Sink::Backlog(backlog) => backlog.perform(self.device(), procedure.items()?)?,
+            Sink::Backlog(backlog) => backlog.perform(self.device(), procedure.items())?,
             Sink::Graph(graph) => graph.add(Work::Procedure(procedure.clone())),
         }
         Ok(())

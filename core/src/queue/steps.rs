@@ -2,7 +2,8 @@
 
 use super::turn::{Held, Queued};
 use super::watch::{Condition, Watch, Word};
-use crate::command::{Command, Loan, Payload, Region};
+use crate::command::{Command, Loan, Region};
+use crate::executor::Patience;
 use crate::{Arg, Buffer, Event, Kernel, Queue, Result, ensure, error, sync};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -10,7 +11,7 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Makes the items of one such command, as often as a graph needs them.
 #[derive(Clone)]
-pub(super) struct Procedure(Arc<dyn Fn() -> Result<Vec<Held>> + Send + Sync>);
+pub(super) struct Procedure(Arc<dyn Fn() -> Vec<Held> + Send + Sync>);
 
 impl Procedure {
     /// Runs `step` once the host has seen all earlier commands complete.
@@ -18,34 +19,41 @@ impl Procedure {
         let step = Arc::new(step);
         Self(Arc::new(move || {
             let step = step.clone();
-            Ok(vec![Held::Drain, Held::Step(Box::new(move || step()))])
+            vec![Held::Drain, Held::Step(Box::new(move || step()))]
+        }))
+    }
+
+    /// As [`Self::after_drain`], with the words of `src`, of which there are up to three.
+    fn after_read(
+        src: Region<'static>,
+        step: impl Fn([u32; 3]) -> Result<Option<Held>> + Send + Sync + 'static,
+    ) -> Self {
+        let step = Arc::new(step);
+        Self(Arc::new(move || {
+            let (words, step) = (Arc::<[AtomicU32; 3]>::default(), step.clone());
+            // SAFETY: the step owns the memory, and is not run or dropped until the drain has passed.
+            let dst = unsafe { Loan::new(Arc::as_ptr(&words).cast_mut().cast()) };
+            let step = Box::new(move || step(words.each_ref().map(|word| word.load(Relaxed))));
+            vec![
+                Queued::hold(Command::Read { src: src.clone(), dst }, 0),
+                Held::Drain,
+                Held::Step(step),
+            ]
         }))
     }
 
     /// `launch` is bound, and gets its grid from the 12 bytes of `grid`.
     pub(super) fn indirect(launch: Command<'static>, grid: Region<'static>) -> Self {
-        let launch = Arc::new(launch);
-        Self(Arc::new(move || {
-            let (groups, mut launch) =
-                (Arc::<[AtomicU32; 3]>::default(), Command::to_owned(&launch)?);
-            // SAFETY: the step owns the memory, and is not run or dropped until the drain has passed.
-            let dst = unsafe { Loan::new(Arc::as_ptr(&groups).cast_mut().cast()) };
-            let step = move || {
-                let groups = groups.each_ref().map(|count| count.load(Relaxed));
-                if let Command::Launch(launch) = &mut launch {
-                    launch.groups = groups;
-                }
-                Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)))
-            };
-            Ok(vec![
-                Queued::hold(Command::Read { src: grid.clone(), dst }, 0),
-                Held::Drain,
-                Held::Step(Box::new(step)),
-            ])
-        }))
+        Self::after_read(grid, move |groups| {
+            let mut launch = launch.to_owned()?;
+            if let Command::Launch(launch) = &mut launch {
+                launch.groups = groups;
+            }
+            Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)))
+        })
     }
 
-    pub(super) fn items(&self) -> Result<Vec<Held>> {
+    pub(super) fn items(&self) -> Vec<Held> {
         self.0()
     }
 }
@@ -80,11 +88,13 @@ impl Queue {
         if word.is_on_host() {
             return self.perform(&Procedure::after_drain(move || word.store(value).map(|()| None)));
         }
-        let dst = buffer.region(self.device(), offset, word.size())?.to_owned();
-        self.perform(&Procedure::after_drain(move || {
-            let src = Payload::Bytes(value.to_le_bytes()[..dst.size as usize].to_vec().into());
-            Ok(Some(Queued::hold(Command::Write { dst: dst.clone(), src }, 0)))
-        }))
+        let (dst, bytes) =
+            (buffer.region(self.device(), offset, word.size())?, value.to_le_bytes());
+        self.submit(
+            &Command::WriteLast { bytes: bytes[..dst.size as usize].into(), dst },
+            false,
+            Patience::Immediate,
+        )
     }
 
     /// Once all earlier commands are complete, holds later ones until a word of 32 or 64 `bits` meets the condition.
@@ -98,8 +108,21 @@ impl Queue {
     ) -> Result<()> {
         let word = Word::new(buffer, offset, bits)?;
         condition.check(&word)?;
-        self.perform(&Procedure::after_drain(move || {
-            Ok(Watch::start(word.clone(), condition)?.map(Held::Wait))
+        let watch = {
+            let word = word.clone();
+            move || Ok(Watch::start(word.clone(), condition)?.map(Held::Wait))
+        };
+        if word.is_on_host() || !buffer.device().is(self.device()) {
+            return self.perform(&Procedure::after_drain(watch));
+        }
+        // The first look goes with the earlier commands.
+        let src = buffer.region(self.device(), offset, word.size())?.to_owned();
+        self.perform(&Procedure::after_read(src, move |[low, high, _]| {
+            if condition.holds(u64::from(high) << 32 | u64::from(low), &word) {
+                Ok(None)
+            } else {
+                watch()
+            }
         }))
     }
 

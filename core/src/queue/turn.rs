@@ -68,6 +68,7 @@ pub(super) struct Turn {
     /// Of a timed queue's commands since its last event.
     span: Option<Span>,
     seat: Option<Arc<Seat>>,
+    was_paced: bool,
     /// What has been issued on the scheduler's last permit, and not reported yet.
     parcel: Option<Parcel>,
     pub device: Device,
@@ -80,7 +81,16 @@ impl Turn {
         seat: Option<Arc<Seat>>,
         is_timed: bool,
     ) -> Self {
-        Self { stream, failure: None, is_timed, span: None, seat, parcel: None, device }
+        Self {
+            stream,
+            failure: None,
+            is_timed,
+            span: None,
+            seat,
+            was_paced: false,
+            parcel: None,
+            device,
+        }
     }
 
     #[inline]
@@ -97,22 +107,28 @@ impl Turn {
     #[inline]
     pub fn admits(&mut self, command: &Command) -> Result<bool> {
         self.check_not_failed()?;
-        let Some(seat) = self.seat_in(Mode::Paced) else { return Ok(true) };
+        let (true, Some(seat)) = (self.is_paced(), &self.seat) else { return Ok(true) };
         let whole = seat.whole(command);
         Ok(!seat.is_too_long(command, &whole) && self.reserve(whole, || None))
     }
 
     /// Whether the scheduler lets a piece be issued. If not, what `waker` supplies is called when it may.
     fn reserve(&mut self, piece: Piece, waker: impl FnOnce() -> Option<Waker>) -> bool {
-        let Some(seat) = self.seat.clone() else { return true };
-        if self.parcel.as_ref().is_some_and(|parcel| !seat.has_room(parcel, &piece)) {
+        if self.parcel.as_ref().is_some_and(|parcel| !parcel.has_room(&piece)) {
             self.close_parcel();
         }
-        let is_allowed = self.parcel.is_some() || seat.request(waker);
-        if is_allowed {
-            self.parcel.get_or_insert_default().add(piece);
+        self.parcel = self.parcel.take().or_else(|| self.seat.as_ref()?.request(waker));
+        self.parcel.as_mut().map(|parcel| parcel.add(piece)).is_some()
+    }
+
+    /// Follows the scheduler's word on that.
+    #[inline]
+    fn is_paced(&mut self) -> bool {
+        let is_paced = self.seat_in(Mode::Paced).is_some();
+        if std::mem::replace(&mut self.was_paced, is_paced) != is_paced {
+            self.stream.set_paced(is_paced);
         }
-        is_allowed
+        is_paced
     }
 
     #[inline]
@@ -271,7 +287,7 @@ impl Turn {
         waker: impl FnOnce() -> Option<Waker>,
     ) -> Progress {
         let Queued { command, time, groups_done } = &mut *queued;
-        let is_paced = self.seat_in(Mode::Paced).is_some();
+        let is_paced = self.is_paced();
         if let Some(seat) = self.seat.clone().filter(|_| is_paced || *groups_done > 0) {
             let mut piece = seat.whole(command);
             if let (true, Command::Launch(launch)) =

@@ -49,7 +49,7 @@ impl Condition {
         Ok(())
     }
 
-    fn holds(&self, found: u64, word: &Word) -> bool {
+    pub(super) fn holds(&self, found: u64, word: &Word) -> bool {
         let mask = self.mask & word.all_bits();
         match self.comparison {
             Comparison::Equal => found & mask == self.value & mask,

@@ -100,10 +100,7 @@ impl Board {
             .enumerate()
             .filter(|&(index, _)| Some(index) != own)
             .filter_map(|(_, slot)| slot.claim(now));
-        let rivals = others.reduce(|a, b| Claim {
-            rank: a.rank.min(b.rank),
-            is_running: a.is_running || b.is_running,
-        });
+        let rivals = others.reduce(Claim::with);
         self.own = own.map(|index| (index, now));
         rivals
     }

@@ -15,6 +15,8 @@ const MAX_FLIGHTS: usize = 3;
 /// How far a process runs ahead of its share before it gives way, since changing processes is slow; and how much
 /// credit or debt a queue keeps while it is idle. In nanoseconds at the default share.
 const SLACK: u64 = 4_000_000;
+/// Others' parcels stay short for this long after more urgent work.
+const VIGILANCE: u64 = 1_000_000_000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Terms {
@@ -43,6 +45,11 @@ impl Rank {
     fn class(self) -> (Reverse<i32>, u64) {
         (self.priority, self.deadline)
     }
+
+    /// Its priority, and whether it has a deadline.
+    fn urgency(self) -> (i32, bool) {
+        (self.priority.0, self.deadline != u64::MAX)
+    }
 }
 
 /// What a process, or several together, wants of the device.
@@ -50,6 +57,12 @@ impl Rank {
 pub(super) struct Claim {
     pub rank: Rank,
     pub is_running: bool,
+}
+
+impl Claim {
+    pub fn with(self, other: Self) -> Self {
+        Self { rank: self.rank.min(other.rank), is_running: self.is_running || other.is_running }
+    }
 }
 
 struct Member {
@@ -96,6 +109,8 @@ pub(super) struct Ledger {
     listed: Vec<u64>,
     flights: VecDeque<Flight>,
     last_landing: u64,
+    /// The greatest urgency of late, and until when that counts.
+    pressure: ((i32, bool), u64),
     numbers: u64,
     pub is_joint: bool,
     pub rivals: Option<Claim>,
@@ -104,14 +119,24 @@ pub(super) struct Ledger {
 
 impl Ledger {
     pub fn new(tempo: Tempo) -> Self {
-        let (members, priorities, listed, flights, last_landing, numbers, is_joint, rivals) =
-            Default::default();
+        let (
+            members,
+            priorities,
+            listed,
+            flights,
+            last_landing,
+            pressure,
+            numbers,
+            is_joint,
+            rivals,
+        ) = Default::default();
         Self {
             members,
             priorities,
             listed,
             flights,
             last_landing,
+            pressure,
             numbers,
             is_joint,
             rivals,
@@ -198,7 +223,14 @@ impl Ledger {
         member
     }
 
-    pub fn lead(&mut self, number: u64, marks: Marks) {
+    fn press(&mut self, rank: Rank, now: u64) {
+        if now >= self.pressure.1 || rank.urgency() >= self.pressure.0 {
+            self.pressure = (rank.urgency(), now + VIGILANCE);
+        }
+    }
+
+    pub fn lead(&mut self, number: u64, marks: Marks, now: u64) {
+        self.press(self.members[&number].rank(), now);
         self.listed_member(number).unpaced = marks;
         self.flights.iter_mut().for_each(|flight| flight.parcel.is_disturbed = true);
     }
@@ -233,16 +265,27 @@ impl Ledger {
         number: u64,
         now: u64,
         waker: impl FnOnce() -> Option<Waker>,
-    ) -> bool {
+    ) -> Option<Parcel> {
         if !self.is_busy(number, now) {
             self.level(number, now);
         }
-        let (is_allowed, grace) =
-            (self.allows(self.members[&number].rank(), now), self.tempo.grace);
+        let rank = self.members[&number].rank();
+        self.rivals
+            .map(|rivals| rivals.rank)
+            .into_iter()
+            .chain([rank])
+            .for_each(|rank| self.press(rank, now));
+        let (urgency @ (_, has_deadline), _) = self.pressure;
+        let limit = if has_deadline || urgency > rank.urgency() {
+            self.tempo.parcel
+        } else {
+            self.tempo.slice
+        };
+        let (is_allowed, grace) = (self.allows(rank, now), self.tempo.grace);
         let member = self.listed_member(number);
         member.expected_until = now + grace;
         member.waker = if is_allowed { None } else { waker() };
-        is_allowed
+        is_allowed.then(|| Parcel::new(limit))
     }
 
     pub fn report(&mut self, number: u64, mut parcel: Parcel, marks: Marks, now: u64) {
@@ -326,5 +369,89 @@ impl Ledger {
 
     pub fn needs_watching(&self, now: u64) -> bool {
         !self.flights.is_empty() || self.has_waiter() || self.is_joint && self.claim(now).is_some()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::schedule::Piece;
+    use std::sync::mpsc;
+
+    /// A device that runs parcels one after another, fed by queues that always have another, each in its own process
+    /// if `is_joint`. A queue's parcels take its time, and are predicted at half that. Returns each queue's part of a second.
+    fn simulate(queues: &[(Terms, u64)], is_joint: bool) -> Vec<f64> {
+        let mut ledgers: Vec<_> = (0..if is_joint { queues.len() } else { 1 })
+            .map(|_| Ledger::new(Tempo::new(false, 1)))
+            .collect();
+        let ((sender, woken), count) = (mpsc::channel(), ledgers.len());
+        for (number, (terms, _)) in queues.iter().enumerate() {
+            ledgers[number % count].is_joint = is_joint;
+            ledgers[number % count].set_terms(number as u64, Some(*terms));
+            sender.send(number).unwrap();
+        }
+        let (mut busy_until, mut times, mut ends) =
+            (0, vec![0.0; queues.len()], Vec::<Marks>::new());
+        for now in (1..100_000).map(|tick| tick * 10_000) {
+            let reached: Vec<_> = ends.extract_if(.., |end| end.0[0] <= now).collect();
+            for process in 0..count {
+                let others = ledgers.iter().enumerate().filter(|(other, _)| *other != process);
+                ledgers[process].rivals =
+                    others.filter_map(|(_, other)| other.claim(now)).reduce(Claim::with);
+                ledgers[process].retire(&reached, now);
+                ledgers[process].grant(now).into_iter().for_each(|wake| wake());
+                while let Ok(number) = woken.try_recv() {
+                    let (ledger, sender) = (&mut ledgers[number % count], sender.clone());
+                    let waker = || Some(Box::new(move || sender.send(number).unwrap()) as Waker);
+                    while let Some(mut parcel) = ledger.request(number as u64, now, waker.clone()) {
+                        parcel.add(Piece::guessed(queues[number].1 / 2));
+                        busy_until = busy_until.max(now) + queues[number].1;
+                        times[number] += queues[number].1 as f64 / 1e9;
+                        ends.push(Marks([busy_until; crate::executor::TIMELINES]));
+                        ledger.report(
+                            number as u64,
+                            parcel,
+                            Marks([busy_until; crate::executor::TIMELINES]),
+                            now,
+                        );
+                    }
+                }
+            }
+        }
+        times
+    }
+
+    #[test]
+    fn time_goes_by_priority_then_deadline_then_share() {
+        let mut random = fastrand::Rng::with_seed(9);
+        for round in 0..16 {
+            let queue = |_| {
+                let (priority, deadline) = (
+                    random.i32(..).min(0).signum(),
+                    random.choice([5, 9, u64::MAX, u64::MAX, u64::MAX, u64::MAX]).unwrap(),
+                );
+                (
+                    Terms { priority, share: random.u32(20..100), deadline },
+                    random.u64(200_000..900_000),
+                )
+            };
+            let queues: Vec<_> = (0..4).map(queue).collect();
+            let class = |terms: &Terms| (Reverse(terms.priority), terms.deadline);
+            let best = queues.iter().map(|(terms, _)| class(terms)).min();
+            let weights: Vec<_> = queues
+                .iter()
+                .map(
+                    |(terms, _)| {
+                        if Some(class(terms)) == best { f64::from(terms.share) } else { 0.0 }
+                    },
+                )
+                .collect();
+            let times = simulate(&queues, round % 2 == 1);
+            let is_fair = times
+                .iter()
+                .zip(&weights)
+                .all(|(time, weight)| (time - weight / weights.iter().sum::<f64>()).abs() < 0.02);
+            assert!(is_fair, "{times:?} for {weights:?} in round {round}");
+        }
     }
 }

@@ -15,7 +15,7 @@ use crate::command::{Command, Launch};
 use crate::executor::{Executor, Marks, Waker};
 use crate::sync::thread::{self, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
-use crate::{Result, clock, ensure, error};
+use crate::{DeviceKind, Result, clock, ensure, error};
 use board::Board;
 use ledger::{Ledger, Terms};
 use pace::Tempo;
@@ -89,7 +89,10 @@ pub(crate) struct Scheduler {
 
 impl Scheduler {
     pub fn new(executor: Arc<dyn Executor>) -> Arc<Self> {
-        let tempo = Tempo::of(executor.info());
+        let tempo = Tempo::new(
+            executor.info().kind == DeviceKind::Cpu,
+            executor.info().limits.compute_units,
+        );
         let state =
             State { ledger: Ledger::new(tempo), board: None, dispatcher: None, is_stopping: false };
         Arc::new(Self {
@@ -186,16 +189,16 @@ impl Seat {
 
     /// For a leading queue: it is busy until `marks`.
     pub fn lead(&self, marks: Marks) {
-        self.scheduler.state.lock().ledger.lead(self.number, marks);
+        self.scheduler.state.lock().ledger.lead(self.number, marks, clock::now());
     }
 
-    /// Whether a parcel may be issued now. If not, what `waker` supplies is called when it may.
-    pub fn request(&self, waker: impl FnOnce() -> Option<Waker>) -> bool {
+    /// An empty parcel, if one may be issued now. If not, what `waker` supplies is called when it may.
+    pub fn request(&self, waker: impl FnOnce() -> Option<Waker>) -> Option<Parcel> {
         let (mut state, now) = (self.scheduler.state.lock(), clock::now());
         state.exchange(now);
-        let is_allowed = state.ledger.request(self.number, now, waker);
+        let parcel = state.ledger.request(self.number, now, waker);
         self.scheduler.publish(state, now);
-        is_allowed
+        parcel
     }
 
     /// The parcel has been issued, and is complete at `marks`.
@@ -219,10 +222,6 @@ impl Seat {
     /// Narrows the launch to its next slice.
     pub fn slice(&self, launch: &mut Launch, groups_done: u128) -> Piece {
         self.scheduler.tempo.slice(launch, groups_done)
-    }
-
-    pub fn has_room(&self, parcel: &Parcel, piece: &Piece) -> bool {
-        self.scheduler.tempo.has_room(parcel, piece)
     }
 }
 

@@ -1,8 +1,8 @@
 //! How long work takes, learned from earlier work; and cutting a long launch into slices.
 
+use crate::clock;
 use crate::command::{Command, GridPart, Launch};
 use crate::executor::Issue;
-use crate::{DeviceInfo, DeviceKind, clock};
 use smallvec::SmallVec;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -17,10 +17,10 @@ const SHORTEST_TRANSFER: u64 = 1000;
 /// In nanoseconds.
 #[derive(Clone, Copy)]
 pub(super) struct Tempo {
-    /// Short commands are gathered into parcels this long, since each submission costs the device some time.
-    parcel: u64,
-    /// A slice leaves the device part idle at its end, so it is longer.
-    slice: u64,
+    /// Short commands are gathered into parcels this long while more urgent work keeps coming.
+    pub parcel: u64,
+    /// The length of a slice, and of a parcel at other times: each submission idles an H100 for 13 us on Vulkan.
+    pub slice: u64,
     /// A parcel is issued this long before the device runs dry.
     pub lead: u64,
     /// A queue keeps its place this long after its work is done.
@@ -40,10 +40,18 @@ pub(crate) struct Piece {
     pace: Option<(Arc<Pace>, u64)>,
 }
 
+impl Piece {
+    pub(super) fn guessed(predicted: u64) -> Self {
+        Self { predicted, pace: None }
+    }
+}
+
 /// What is issued on one permit.
 #[derive(Default)]
 pub(crate) struct Parcel {
     pub(super) predicted: u64,
+    /// What it may be filled to.
+    limit: u64,
     /// When its first command had been issued.
     pub(super) issued: u64,
     /// Something else took a part of its time.
@@ -54,6 +62,14 @@ pub(crate) struct Parcel {
 }
 
 impl Parcel {
+    pub(super) fn new(limit: u64) -> Self {
+        Self { limit, ..Self::default() }
+    }
+
+    pub fn has_room(&self, piece: &Piece) -> bool {
+        self.predicted.saturating_add(piece.predicted) <= self.limit
+    }
+
     pub fn add(&mut self, Piece { predicted, pace }: Piece) {
         self.predicted = self.predicted.saturating_add(predicted);
         match pace {
@@ -87,23 +103,11 @@ impl Parcel {
 }
 
 impl Tempo {
-    pub fn of(info: &DeviceInfo) -> Self {
-        let is_cpu = info.kind == DeviceKind::Cpu;
-        // An H100's, from the benchmark's scheduling rows. A CPU device's are the host's own threads to wake.
-        let knob = |name: &str, default: u64| {
-            std::env::var(name).map_or(default, |it| it.parse().unwrap())
-        };
+    pub fn new(is_cpu: bool, compute_units: u32) -> Self {
+        // An H100's, from the benchmark's scheduling rows. A CPU device's threads are slower to wake.
         let [parcel, slice, lead, grace] =
-            [knob("PARCEL", 250), knob("SLICE", 800), knob("LEAD", 100), knob("GRACE", 30)]
-                .map(|us| us * if is_cpu { 10_000 } else { 1000 });
-        Self {
-            parcel,
-            slice,
-            lead,
-            grace,
-            is_cpu,
-            compute_units: info.limits.compute_units.max(1).into(),
-        }
+            [250, 1000, 60, 30].map(|us| us * if is_cpu { 10_000 } else { 1000 });
+        Self { parcel, slice, lead, grace, is_cpu, compute_units: compute_units.max(1).into() }
     }
 
     /// The groups of a wave, and its time. A kernel that has not run yet is taken to need a slice for one.
@@ -133,7 +137,7 @@ impl Tempo {
             Command::Replay(sequence) => {
                 let times =
                     sequence.commands().map(|launch| self.whole(launch).predicted.min(self.slice));
-                return Piece { predicted: times.sum(), pace: None };
+                return Piece::guessed(times.sum());
             }
             Command::Write { .. }
             | Command::Read { .. }
@@ -143,11 +147,11 @@ impl Tempo {
         };
         let mut bytes = 0;
         command.each_use(&mut |it| bytes = bytes.max(it.range.end - it.range.start));
-        Piece { predicted: (bytes / speed).max(SHORTEST_TRANSFER), pace: None }
+        Piece::guessed((bytes / speed).max(SHORTEST_TRANSFER))
     }
 
     pub fn is_too_long(&self, command: &Command, whole: &Piece) -> bool {
-        whole.predicted > self.slice + self.slice / 4
+        whole.predicted > self.slice + self.slice / 8
             && matches!(command, Command::Launch(launch) if launch.whole().groups() > self.wave(launch).0)
     }
 
@@ -158,10 +162,6 @@ impl Tempo {
             next_part(launch.groups, groups_done, wave * u128::from((self.slice / time).max(1)));
         launch.part = Some(part.into());
         self.piece_of(launch, part.groups())
-    }
-
-    pub fn has_room(&self, parcel: &Parcel, piece: &Piece) -> bool {
-        parcel.predicted.saturating_add(piece.predicted) <= self.parcel
     }
 }
 

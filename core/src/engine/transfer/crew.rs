@@ -4,7 +4,7 @@
 
 use crate::hal::Mapping;
 use crate::rect::HostCopy;
-use crate::sync::thread_pool;
+use crate::threads::thread_pool;
 use parking_lot::RwLock;
 use rayon_core::ThreadPool;
 use std::sync::atomic::{AtomicUsize, Ordering::*};

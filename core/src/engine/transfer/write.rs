@@ -9,7 +9,7 @@ use crate::engine::heap::GRANULE;
 use crate::engine::scatter;
 use crate::engine::storage::{EngineBuffer, Span};
 use crate::engine::stream::EngineStream;
-use crate::executor::{Issue, Patience};
+use crate::executor::{Issue, Patience, Stream};
 
 impl EngineStream {
     #[inline]
@@ -55,8 +55,37 @@ impl EngineStream {
         Ok(Issue::Issued)
     }
 
+    /// A few bytes, after all that the stream has issued.
+    pub(in crate::engine) fn write_last(
+        &mut self,
+        dst: &Region,
+        bytes: &[u8],
+        patience: Patience,
+    ) -> Result<Issue> {
+        if !self.reach(self.host_writers(&(0..usize::MAX)), patience)? {
+            return Ok(Issue::WouldBlock);
+        }
+        let (span, mut elsewhere) =
+            (EngineBuffer::of(dst).leading_span(dst.offset, dst.size), self.marks());
+        elsewhere.0[self.lane] = 0;
+        self.follow(elsewhere)?;
+        self.engine.hardware.prepare_blit(Blit::Scatter)?;
+        self.overwriting(span, |stream| {
+            stream.record(
+                stream.lane,
+                &[span.written()],
+                span.size + scatter::OVERHEAD,
+                |hardware, batch| {
+                    batch.fence(hardware);
+                    batch.pack_write(hardware, span, bytes);
+                },
+            )
+        })
+        .map(|()| Issue::Issued)
+    }
+
     #[inline]
-    pub(super) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
+    pub(in crate::engine) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
         let path = plan::write(
             self.request(dst.written())?,
             self.engine.crew.is_full(),

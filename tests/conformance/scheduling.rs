@@ -1,0 +1,211 @@
+//! The order that the policies give, counted. Their speed is the benchmark's to show.
+
+use crate::assert_fails;
+use crate::events::BRIEFLY;
+use gpuproxy::ErrorKind::{Limit, Timeout};
+use gpuproxy::{Arg, Buffer, DeviceKind, Event, Kernel, Queue, Schedule};
+use gpuproxy_tests::{Disguise, Rig, in_own_process, is_own_process, start_again};
+use std::io::{BufRead, BufReader};
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+fn priority(priority: i32) -> Schedule {
+    Schedule { priority, ..Schedule::default() }
+}
+
+fn share(share: u32) -> Schedule {
+    Schedule { share, ..Schedule::default() }
+}
+
+/// A kernel that counts its groups, and takes as long as a few of the scheduler's parcels for a wave of them.
+#[derive(Clone)]
+struct Load {
+    kernel: Kernel,
+    rounds: u32,
+    wave: u32,
+}
+
+impl Load {
+    fn new(rig: &Rig, name: &str) -> Self {
+        let info = rig.device.info();
+        let mut load =
+            Self { kernel: rig.kernel(name), rounds: 1, wave: info.limits.compute_units * 32 };
+        let (job, wanted) = (
+            load.job(rig, load.wave),
+            Duration::from_millis(if info.kind == DeviceKind::Cpu { 12 } else { 2 }),
+        );
+        let time = |load: &Self| {
+            let start = Instant::now();
+            load.launch(&rig.queue, &job, [load.wave, 1, 1]);
+            rig.queue.finish().map(|()| start.elapsed()).unwrap()
+        };
+        while time(&load).min(time(&load)) < wanted && load.rounds < 1 << 15 {
+            load.rounds *= 2;
+        }
+        load
+    }
+
+    fn job(&self, rig: &Rig, groups: u32) -> [Buffer; 2] {
+        [rig.buffer(&[0_u32; 3]), rig.buffer(&vec![0_u32; groups as usize])]
+    }
+
+    fn launch(&self, queue: &Queue, [counts, marks]: &[Buffer; 2], groups: [u32; 3]) {
+        queue
+            .launch(
+                &self.kernel,
+                groups,
+                &[Arg::buffer(0, counts), Arg::buffer(1, marks), Arg::push(&self.rounds)],
+            )
+            .unwrap();
+    }
+
+    fn flood(&self, rig: &Rig, queue: &Queue, launches: u32) -> [Buffer; 2] {
+        let job = self.job(rig, self.wave);
+        (0..launches).for_each(|_| self.launch(queue, &job, [self.wave, 1, 1]));
+        job
+    }
+
+    /// Once `queue` has run what it holds.
+    fn waves_done(&self, queue: &Queue, [counts, _]: &[Buffer; 2]) -> u32 {
+        let mut done = [0; 4];
+        queue.read(counts, 0, &mut done).unwrap();
+        u32::from_ne_bytes(done) / self.wave
+    }
+
+    /// Floods two queues at once, and gives how many launches the second has done when the first has done them all.
+    fn race(&self, rig: &Rig, schedules: [Schedule; 2], launches: u32) -> u32 {
+        let (queues, gate, snapshot) =
+            (schedules.map(|it| rig.scheduled_queue(it)), Event::on_host(), self.job(rig, 1));
+        queues.iter().for_each(|queue| queue.wait(&gate).unwrap());
+        let jobs = [1, 0].map(|index| self.flood(rig, &queues[index], launches));
+        queues[0]
+            .copy(&snapshot[0], 0, &jobs[0][0], 0, 4)
+            .and_then(|()| gate.signal(Ok(())))
+            .unwrap();
+        let done = self.waves_done(&queues[0], &snapshot);
+        assert_eq!(
+            [self.waves_done(&queues[1], &jobs[0]), self.waves_done(&queues[0], &jobs[1])],
+            [launches; 2]
+        );
+        done
+    }
+}
+
+#[test]
+fn each_policy_lets_the_right_queue_go_first() {
+    let rig = Rig::unshared();
+    let load = Load::new(&rig, "tally");
+    let due =
+        |seconds| Schedule { deadline: Some(Duration::from_secs(seconds)), ..Schedule::default() };
+    for schedules in [
+        [priority(1), priority(0)],
+        [priority(-1), priority(-2)],
+        [due(100), due(200)],
+        [due(500), share(10_000)],
+        [priority(1), due(1)],
+    ] {
+        let done = load.race(&rig, schedules, 30);
+        assert!(done <= 10, "{done} with {schedules:?}");
+    }
+    let done = load.race(&rig, [share(75), share(25)], 120);
+    assert!((15..=75).contains(&done), "{done}");
+    assert_fails(rig.queue.set_schedule(&share(10_001)), Limit, &["10000"]);
+}
+
+#[test]
+fn a_long_launch_is_sliced_with_the_same_results_and_can_be_passed_and_suspended() {
+    for rig in [Rig::unshared(), Rig::disguised(Disguise::Cramped)] {
+        let (load, background) = (Load::new(&rig, "tally"), rig.scheduled_queue(priority(-1)));
+        for grid in [[load.wave * 40 + 1, 1, 1], [load.wave / 2 + 3, 7, 11]] {
+            let total: u32 = grid.iter().product();
+            let job = load.job(&rig, total);
+            load.launch(&background, &job, grid);
+            let finished = background.record().unwrap();
+            while load.waves_done(&rig.queue, &job) == 0 {
+                std::thread::sleep(Duration::from_millis(1));
+            }
+            background.suspend().unwrap();
+            assert_fails(finished.wait(BRIEFLY), Timeout, &[]);
+            assert!(load.waves_done(&rig.queue, &job) < total / load.wave);
+            background.resume().and_then(|()| finished.wait(None)).unwrap();
+            assert!(rig.read::<u32>(&job[1]).into_iter().eq(total..2 * total));
+        }
+    }
+}
+
+#[test]
+fn groups_that_wait_for_one_another_are_launched_together_and_equal_queues_are_left_alone() {
+    let rig = Rig::disguised(Disguise::LargeBar);
+    let dispatches = |load: &Load, queue: &Queue| {
+        let job = load.job(&rig, 4 * load.wave);
+        job.iter().for_each(|buffer| drop(rig.read::<u32>(buffer)));
+        let before = rig.probe.dispatches.load(SeqCst);
+        load.launch(queue, &job, [4 * load.wave, 1, 1]);
+        let dispatches =
+            queue.finish().map(|()| rig.probe.dispatches.load(SeqCst) - before).unwrap();
+        assert_eq!(load.waves_done(queue, &job), 4);
+        dispatches
+    };
+    let (free, chained) = (Load::new(&rig, "tally"), Load::new(&rig, "tally.chained"));
+    assert_eq!(dispatches(&free, &rig.new_queue()), 1);
+    let background = rig.scheduled_queue(priority(-1));
+    assert_eq!([dispatches(&chained, &background), dispatches(&free, &rig.queue)], [1, 1]);
+    assert!(dispatches(&free, &background) > 1);
+}
+
+#[test]
+fn a_paced_queue_that_is_never_waited_for_holds_bounded_memory() {
+    in_own_process(|| {
+        let rig = Rig::unshared();
+        let (background, mix, ones, sums) = (
+            rig.scheduled_queue(priority(-1)),
+            rig.kernel("mix"),
+            rig.buffer(&[1_u32; 64]),
+            rig.zeros(256),
+        );
+        let launch = || {
+            background
+                .launch(
+                    &mix,
+                    [1; 3],
+                    &[Arg::buffer(0, &ones), Arg::buffer(1, &sums), Arg::push(&1_u32)],
+                )
+                .unwrap()
+        };
+        assert!(crate::resources::memory_growth(100_000, launch) < 16 << 20);
+        drop(background);
+        assert_eq!(rig.read::<u32>(&sums), [110_000; 64]);
+    });
+}
+
+#[test]
+fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() {
+    let rig = Rig::unshared();
+    let load = Load::new(&rig, "tally");
+    if is_own_process() {
+        let urgent = rig.scheduled_queue(priority(1));
+        let job = load.flood(&rig, &urgent, 4000);
+        println!("\nflooding");
+        loop {
+            load.launch(&urgent, &job, [load.wave, 1, 1]);
+        }
+    }
+    let name = format!("Suite on {}", rig.device.adapter().backend());
+    let mut rival = start_again(&[("GPUPROXY_SCHEDULE", &format!(" {} \r", name.to_uppercase()))]);
+    assert!(
+        BufReader::new(rival.stdout.as_mut().unwrap())
+            .lines()
+            .any(|line| line.unwrap() == "flooding")
+    );
+    let outsider = load.waves_done(&rig.queue, &load.flood(&rig, &rig.queue, 2));
+
+    rig.device.join_schedule(&name).unwrap();
+    let job = load.flood(&rig, &rig.queue, 30);
+    let done = rig.queue.record().unwrap();
+    let (while_alive, higher) =
+        (done.wait(Some(Duration::from_secs(1))), rig.scheduled_queue(priority(2)));
+    let ahead_of_it = load.waves_done(&higher, &load.flood(&rig, &higher, 2));
+    rival.kill().and_then(|()| rival.wait()).unwrap();
+    assert_fails(while_alive, Timeout, &[]);
+    assert_eq!([outsider, ahead_of_it, load.waves_done(&rig.queue, &job)], [2, 2, 30]);
+}
