@@ -33,5 +33,5 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
     let with_driver_images = program.to_opencl(Target::Nvidia, true);
     let program = softened(&program)?;
     program.to_opencl(Target::Cpu, true)?;
-    program.windowed().and(with_driver_images).map(drop)
+    program.windowed(128).and(with_driver_images).map(drop)
 }

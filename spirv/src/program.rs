@@ -70,10 +70,10 @@ impl Program {
         Self::new(arrays::close(&self.module, count_of)?, &self.interface.entry)
     }
 
-    /// The program as it runs on one part of a larger grid. It takes a [`GridWindow`](crate::GridWindow) in a
-    /// uniform block after its other bindings, unless it never asks where in the grid it is.
-    pub fn windowed(&self) -> Result<Self> {
-        Self::new(window::rewrite(&self.module, self.function)?, &self.interface.entry)
+    /// The program as it runs on one part of a larger grid. Unless it never asks where in the grid it is, it takes a
+    /// [`GridWindow`](crate::GridWindow): at the end of its push constants if they grow, and otherwise as its last binding.
+    pub fn windowed(&self, max_push_size: u32) -> Result<Self> {
+        Self::new(window::rewrite(self, max_push_size)?, &self.interface.entry)
     }
 
     /// False only if its groups give the same results when they are launched a few at a time.

@@ -1,13 +1,16 @@
 //! Rewrites a kernel to run on one part of a grid while it sees the ids and counts of the whole.
 //!
 //! Each built-in that tells a position in the grid gets a private twin. The entry point fills the
-//! twins from the real built-ins and a uniform block, and every use goes to the twin.
+//! twins from the real built-ins and a block, and every use goes to the twin.
+//!
+//! The block follows the push constants where they leave room, and is otherwise a uniform, whose load at the start of
+//! each short group costs NVIDIA's OpenCL 6%.
 
 use crate::access::{derives_pointer, global_accesses};
 use crate::instruction::{Id, Instruction, encode};
 use crate::module::{BOUND_WORD, Module};
 use crate::types::Type;
-use crate::{Error, Hidden, Result};
+use crate::{Error, Hidden, Program, Result};
 use rspirv::spirv::{BuiltIn, Decoration, Op, StorageClass};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -20,9 +23,10 @@ pub struct GridWindow {
 }
 
 impl GridWindow {
-    pub const BYTES: u64 = 48;
+    /// Of its block, without the padding at the end.
+    pub const BYTES: u64 = 44;
 
-    /// The uniform block: a member for each of `WINDOWED`, 16 bytes apart.
+    /// A member for each of `WINDOWED`, 16 bytes apart.
     pub fn block(&self) -> [[u32; 4]; 3] {
         let first_invocation =
             [0, 1, 2].map(|axis| self.first_group[axis].wrapping_mul(self.workgroup_size[axis]));
@@ -43,6 +47,15 @@ struct Additions {
     variables: Vec<Id>,
     private_pointers: FxHashMap<Id, Id>,
     twins: FxHashMap<Id, Id>,
+    /// The kernel's own push constants, or zero, and those that take their place.
+    pushed: Option<(Id, Id)>,
+}
+
+/// The push constants that the block can follow.
+struct PushRoom {
+    /// Zero if there are none.
+    variable: Id,
+    offset: u32,
 }
 
 impl Additions {
@@ -79,23 +92,54 @@ impl Additions {
         pointer
     }
 
-    /// Declares the uniform block, with members of type `vector`.
-    fn block(&mut self, vector: Id) -> Id {
-        let block = self.declare_type(Op::TypeStruct, &[vector; 3]);
-        let pointer = self.declare_type(Op::TypePointer, &[StorageClass::Uniform as u32, block]);
-        let variable = self.declare(Op::Variable, pointer, StorageClass::Uniform as u32);
+    /// Declares the block, and loads its members, which are of type `vector`.
+    fn block(&mut self, module: &Module, vector: Id, room: Option<&PushRoom>) -> Result<[Id; 3]> {
+        let class =
+            if room.is_some() { StorageClass::PushConstant } else { StorageClass::Uniform } as u32;
+        let own = room
+            .filter(|room| room.variable != 0)
+            .map(|room| module.definition(module.target_of(room.variable)?.1))
+            .transpose()?;
+        let own_members = own.map_or(&[][..], |own| own.operands);
+        let block = self.declare_type(Op::TypeStruct, &[own_members, &[vector; 3]].concat());
+        let [pointer, to_member] =
+            [block, vector].map(|pointee| self.declare_type(Op::TypePointer, &[class, pointee]));
+        let variable = self.id();
+        encode(&mut self.declarations, Op::Variable, &[pointer, variable, class]);
         encode(&mut self.annotations, Op::Decorate, &[block, Decoration::Block as u32]);
-        for member in 0..3 {
-            let offset = [block, member, Decoration::Offset as u32, member * 16];
-            encode(&mut self.annotations, Op::MemberDecorate, &offset);
+        let is_of_own = |it: &Instruction| {
+            it.op == Op::MemberDecorate && own.is_some_and(|own| own.result == it.operand(0))
+        };
+        for decoration in module.globals().filter(is_of_own) {
+            encode(
+                &mut self.annotations,
+                Op::MemberDecorate,
+                &[&[block], decoration.operands_from(1)].concat(),
+            );
         }
-        let slot = Hidden::Window.slot().0;
-        for (decoration, number) in
-            [(Decoration::DescriptorSet, slot >> 16), (Decoration::Binding, slot & 0xffff)]
-        {
-            encode(&mut self.annotations, Op::Decorate, &[variable, decoration as u32, number]);
+        self.pushed = room.map(|room| (room.variable, variable));
+        if room.is_none() {
+            let slot = Hidden::Window.slot().0;
+            for (decoration, number) in
+                [(Decoration::DescriptorSet, slot >> 16), (Decoration::Binding, slot & 0xffff)]
+            {
+                encode(&mut self.annotations, Op::Decorate, &[variable, decoration as u32, number]);
+            }
+            self.variables.push(variable);
         }
-        self.compute(Op::Load, block, &[variable])
+        let integer = module.definition(vector)?.operand(0);
+        Ok([0, 1, 2].map(|index| {
+            let (member, offset) =
+                (own_members.len() as u32 + index, room.map_or(0, |room| room.offset) + index * 16);
+            encode(
+                &mut self.annotations,
+                Op::MemberDecorate,
+                &[block, member, Decoration::Offset as u32, offset],
+            );
+            let member = self.declare(Op::Constant, integer, member);
+            let place = self.compute(Op::AccessChain, to_member, &[variable, member]);
+            self.compute(Op::Load, vector, &[place])
+        }))
     }
 
     fn twin(
@@ -103,7 +147,7 @@ impl Additions {
         module: &Module,
         variable: Id,
         member: usize,
-        block: (Id, Id),
+        block: ([Id; 3], Id),
     ) -> Result<()> {
         let (block, member_type) = block;
         let (_, vector) = module.target_of(variable)?;
@@ -113,7 +157,7 @@ impl Additions {
         self.private_pointer(element);
         let pointer = self.private_pointer(vector);
         let twin = self.declare(Op::Variable, pointer, StorageClass::Private as u32);
-        let mut value = self.compute(Op::CompositeExtract, member_type, &[block, member as u32]);
+        let mut value = block[member];
         if WINDOWED[member] != BuiltIn::NumWorkgroups {
             let local = self.compute(Op::Load, vector, &[variable]);
             value = self.compute(Op::IAdd, vector, &[local, value]);
@@ -126,7 +170,29 @@ impl Additions {
     }
 }
 
-pub(crate) fn rewrite(module: &Module, entry: Id) -> Result<Module> {
+/// `None` unless the block fits, and the kernel's own are used only member by member, which a longer struct allows.
+fn push_room(program: &Program, max_push_size: u32) -> Result<Option<PushRoom>> {
+    let (module, offset) =
+        (&program.module, program.interface().push.size.saturating_add(15) & !15);
+    let is_pushed =
+        |variable: &Id| matches!(module.target_of(*variable), Ok((StorageClass::PushConstant, _)));
+    let variable =
+        global_accesses(module, program.function)?.into_keys().find(is_pushed).unwrap_or(0);
+    let takes_whole = |it: Instruction| {
+        let is_harmless = matches!(it.op, Op::Name | Op::Decorate | Op::EntryPoint)
+            || module.is_non_semantic(&it);
+        let takes_member =
+            matches!(it.op, Op::AccessChain | Op::InBoundsAccessChain) && it.operands.len() > 1;
+        !is_harmless && !takes_member && it.id_operands().any(|(_, id)| id == variable)
+    };
+    let fits = offset.saturating_add(GridWindow::BYTES) <= max_push_size.into();
+    Ok((fits && !module.instructions().any(takes_whole))
+        .then_some(PushRoom { variable, offset: offset as u32 }))
+}
+
+pub(crate) fn rewrite(program: &Program, max_push_size: u32) -> Result<Module> {
+    let (module, entry, room) =
+        (&program.module, program.function, push_room(program, max_push_size)?);
     let mut added = Additions { next_id: module.words[BOUND_WORD], ..Additions::default() };
     let mut block = None;
     for (variable, access) in global_accesses(module, entry)? {
@@ -141,8 +207,11 @@ pub(crate) fn rewrite(module: &Module, entry: Id) -> Result<Module> {
             )));
         }
         let (_, vector) = module.target_of(variable)?;
-        let block = *block.get_or_insert_with(|| (added.block(vector), vector));
-        added.twin(module, variable, member, block)?;
+        let known = match block {
+            Some(known) => known,
+            None => *block.insert((added.block(module, vector, room.as_ref())?, vector)),
+        };
+        added.twin(module, variable, member, known)?;
     }
 
     let mut splicer =
@@ -184,7 +253,16 @@ impl Splicer<'_> {
 
         let mut copy = instruction.words[1..].to_vec();
         if op == Op::EntryPoint && self.module.version() >= (1, 4) {
-            copy.extend(&self.added.variables);
+            let (_, interface) = instruction.string(2);
+            let pushed = self
+                .added
+                .pushed
+                .filter(|(own, _)| instruction.operand(1) == self.entry || interface.contains(own));
+            copy.truncate(copy.len() - interface.len());
+            copy.extend(interface.iter().filter(|&&id| pushed.is_none_or(|(own, _)| id != own)));
+            copy.extend(
+                self.added.variables.iter().copied().chain(pushed.map(|(_, longer)| longer)),
+            );
         } else if self.function != 0 {
             self.redirect(instruction, &mut copy)?;
         }
@@ -199,6 +277,8 @@ impl Splicer<'_> {
             if let Some(&twin) = self.added.twins.get(&id) {
                 copy[first_operand + position] = twin;
                 into_twin = true;
+            } else if let Some((_, longer)) = self.added.pushed.filter(|&(own, _)| own == id) {
+                copy[first_operand + position] = longer;
             }
         }
         if into_twin && derives_pointer(instruction.op) {

@@ -114,11 +114,17 @@ fn each_policy_lets_the_right_queue_go_first() {
 
 #[test]
 fn a_long_launch_is_sliced_with_the_same_results_and_can_be_passed_and_suspended() {
-    for rig in [Rig::unshared(), Rig::disguised(Disguise::Cramped)] {
-        let (load, background) = (Load::new(&rig, "tally"), rig.scheduled_queue(priority(-1)));
+    for (rig, name) in [
+        (Rig::unshared(), "tally"),
+        (Rig::unshared(), "tally.v15"),
+        (Rig::disguised(Disguise::Cramped), "tally"),
+    ] {
+        let (load, background) = (Load::new(&rig, name), rig.scheduled_queue(priority(-1)));
         for grid in [[load.wave * 40 + 1, 1, 1], [load.wave / 2 + 3, 7, 11]] {
             let total: u32 = grid.iter().product();
             let job = load.job(&rig, total);
+            // The first read builds a kernel, for longer than all of the launch takes.
+            assert_eq!(load.waves_done(&rig.queue, &job), 0);
             load.launch(&background, &job, grid);
             let finished = background.record().unwrap();
             while load.waves_done(&rig.queue, &job) == 0 {

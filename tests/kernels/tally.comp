@@ -1,4 +1,4 @@
-// build: | chained: -DCHAINED
+// build: | v15: --target-env=vulkan1.2 -g | chained: -DCHAINED
 // Each group works for a while, and then counts itself. Chained, it first waits for the group that started before it.
 #version 450
 layout(local_size_x = 64) in;

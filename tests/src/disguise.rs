@@ -73,7 +73,7 @@ impl hal::Driver for Driver {
                 Abilities { confines_to_range: false, fast_kernel_read: false, ..discrete }
             }
             Disguise::Cramped => {
-                info.limits.max_storage_range = 2 << 20;
+                (info.limits.max_storage_range, info.limits.max_push_size) = (2 << 20, 48);
                 (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
                 Abilities {
                     max_allocation: 17 << 20,

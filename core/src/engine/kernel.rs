@@ -19,6 +19,8 @@ pub(super) struct Pipeline {
     pub raw: Box<dyn hal::Kernel>,
     /// The bindings after the kernel's own.
     pub hidden: Vec<Hidden>,
+    /// More than a launch gives, where its window follows.
+    pub push_size: usize,
 }
 
 impl Pipeline {
@@ -28,7 +30,11 @@ impl Pipeline {
             .build_kernel(program, confined)
             .map_err(|error| hardware.report(error))?;
         let hidden = program.interface().bindings.iter().filter_map(|it| Hidden::at(it.slot));
-        Ok(Arc::new(Self { raw, hidden: hidden.collect() }))
+        Ok(Arc::new(Self {
+            raw,
+            hidden: hidden.collect(),
+            push_size: program.interface().push.size as usize,
+        }))
     }
 }
 
@@ -60,7 +66,7 @@ pub(super) struct EngineKernel {
 impl EngineKernel {
     pub fn native(raw: Box<dyn hal::Kernel>) -> Self {
         Self {
-            plain: Some(Arc::new(Pipeline { raw, hidden: Vec::new() })),
+            plain: Some(Arc::new(Pipeline { raw, hidden: Vec::new(), push_size: 0 })),
             max_hardware_textures: 0,
             portable: None,
             nowhere: OnceLock::new(),
@@ -92,7 +98,7 @@ impl EngineKernel {
                 if self.plain.is_some() {
                     self.variant(hardware, launch, true, &[]).is_ok()
                 } else {
-                    program.windowed().is_ok()
+                    program.windowed(hardware.limits.max_push_size).is_ok()
                 }
             };
             program.groups_may_wait().is_ok_and(|may_wait| !may_wait) && builds()
@@ -133,7 +139,7 @@ impl EngineKernel {
             program = program.softened(soft)?;
         }
         if windowed {
-            program = program.windowed()?;
+            program = program.windowed(hardware.limits.max_push_size)?;
         }
         hardware.device.info().check(&program)?;
         let pipeline = Pipeline::build(hardware, &program, portable.confined)?;

@@ -134,8 +134,12 @@ impl EngineStream {
         {
             let window =
                 GridWindow { first_group, total_groups: launch.groups, workgroup_size }.block();
-            // Every group reads it, which from the scratch in host memory costs NVIDIA's OpenCL 6%.
-            let window = self.constant(bytemuck::bytes_of(&window))?;
+            let window = &bytemuck::bytes_of(&window)[..GridWindow::BYTES as usize];
+            let mut push = SmallVec::<[u8; 128]>::from_slice(&launch.push);
+            if pipeline.push_size > push.len() {
+                push.resize(pipeline.push_size - window.len(), 0);
+                push.extend_from_slice(window);
+            }
             let mut arguments = arguments.copy();
             for hidden in &pipeline.hidden {
                 match *hidden {
@@ -143,12 +147,10 @@ impl EngineStream {
                         .accesses
                         .extend(soft.rows[usize::from(texture)].iter().map(|&rows| rows as Access)),
                     Hidden::ImageSizes => arguments.push_inline(bytemuck::cast_slice(&soft.sizes)),
-                    Hidden::Window => {
-                        arguments.accesses.push(window.leading_span(0, GridWindow::BYTES).read())
-                    }
+                    Hidden::Window => arguments.push_inline(window),
                 }
             }
-            self.dispatch(&pipeline, &arguments, &launch.push, groups)?;
+            self.dispatch(&pipeline, &arguments, &push, groups)?;
         }
         Ok(())
     }
@@ -184,11 +186,6 @@ impl EngineStream {
             }
         }
         Ok(())
-    }
-
-    fn constant(&mut self, bytes: &[u8]) -> Result<EngineBuffer> {
-        let buffer = self.engine.new_buffer(bytes.len() as u64, MemoryKind::Device)?;
-        self.write_span(buffer.leading_span(0, bytes.len() as u64), bytes).map(|()| buffer)
     }
 
     /// An empty range, in memory of its own: a device may let a stray access land anywhere in the allocation.

@@ -85,7 +85,7 @@ impl EngineStream {
     }
 
     #[inline]
-    pub(in crate::engine) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
+    pub(super) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
         let path = plan::write(
             self.request(dst.written())?,
             self.engine.crew.is_full(),
