@@ -76,6 +76,11 @@ impl Load {
     fn race(&self, rig: &Rig, schedules: [Schedule; 2], launches: u32) -> u32 {
         let (queues, gate, snapshot) =
             (schedules.map(|it| rig.scheduled_queue(it)), Event::on_host(), self.job(rig, 1));
+        // The first copy builds a kernel.
+        rig.queue
+            .copy(&snapshot[0], 0, &snapshot[1], 0, 4)
+            .and_then(|()| rig.queue.finish())
+            .unwrap();
         queues.iter().for_each(|queue| queue.wait(&gate).unwrap());
         let jobs = [1, 0].map(|index| self.flood(rig, &queues[index], launches));
         queues[0]

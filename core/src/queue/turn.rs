@@ -154,6 +154,10 @@ impl Turn {
         };
         if let Some(parcel) = &mut self.parcel {
             parcel.note(issued);
+            // A long transfer holds up no other queue.
+            if issued == Issue::WouldBlock {
+                self.close_parcel();
+            }
         } else if let Some(seat) = self.seat_in(Mode::Leading) {
             seat.lead(self.stream.marks());
         }

@@ -4,7 +4,11 @@ use crate::event::{Completion, Resolution};
 use crate::{Buffer, Event, Placement, Queue, Result, ensure, error, sync};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::{
+    AtomicU32, AtomicU64,
+    Ordering::{Release, SeqCst},
+    fence,
+};
 use std::time::{Duration, Instant};
 
 /// A word is looked at this often for each time that it has been waited for, up to a longest nap.
@@ -101,9 +105,11 @@ impl Word {
         // SAFETY: the word is aligned, and inside memory that the buffer keeps mapped.
         self.address().map(|address| unsafe {
             match self.bits {
-                32 => AtomicU32::from_ptr(address.cast()).store(value as u32, SeqCst),
-                _ => AtomicU64::from_ptr(address.cast()).store(value, SeqCst),
+                32 => AtomicU32::from_ptr(address.cast()).store(value as u32, Release),
+                _ => AtomicU64::from_ptr(address.cast()).store(value, Release),
             }
+            // A sequentially consistent store is an exchange, which an H100's mapped memory drops.
+            fence(SeqCst);
         })
     }
 

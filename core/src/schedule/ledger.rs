@@ -15,6 +15,8 @@ const MAX_FLIGHTS: usize = 3;
 /// How far a process runs ahead of its share before it gives way, since changing processes is slow; and how much
 /// credit or debt a queue keeps while it is idle. In nanoseconds at the default share.
 const SLACK: u64 = 4_000_000;
+/// A queue keeps its place for at most this long while it issues a parcel, which may have a kernel to build.
+const LONGEST_ISSUE: u64 = 50_000_000;
 /// Others' parcels stay short for this long after more urgent work.
 const VIGILANCE: u64 = 1_000_000_000;
 
@@ -283,13 +285,14 @@ impl Ledger {
         };
         let (is_allowed, grace) = (self.allows(rank, now), self.tempo.grace);
         let member = self.listed_member(number);
-        member.expected_until = now + grace;
+        member.expected_until = now + if is_allowed { LONGEST_ISSUE } else { grace };
         member.waker = if is_allowed { None } else { waker() };
         is_allowed.then(|| Parcel::new(limit))
     }
 
     pub fn report(&mut self, number: u64, mut parcel: Parcel, marks: Marks, now: u64) {
         let member = self.listed_member(number);
+        member.expected_until = now;
         member.used = member.used.saturating_add(member.scaled(parcel.predicted));
         if parcel.issued == 0 {
             parcel.issued = now;
