@@ -746,7 +746,7 @@ gp_status gp_group_add(struct gp_group *group, struct gp_event *event);
 // An event that is complete when every task so far is, and fails if any does.
 gp_status gp_group_record(struct gp_group *group, struct gp_event **out);
 
-// Waits for every task so far. A failure is reported once, and the group then starts afresh.
+// Waits for every task so far. After a failure has been reported here, the group starts afresh.
 gp_status gp_group_finish(struct gp_group *group);
 
 // Adds a reference to any handle.
@@ -1017,7 +1017,7 @@ gp_status gp_write_value(struct gp_queue *queue, struct gp_buffer *buffer, uint6
 
 // Once all earlier commands are complete, holds later ones until an aligned word of 32 or 64 bits meets a GP_WAIT_*
 // condition. The host watches the word, so the device stays free; a value that is there only briefly may be missed.
-// If the buffer is released meanwhile, the queue fails with GP_ERROR_ABANDONED.
+// If the buffer is released, and no other command has it, the queue fails with GP_ERROR_ABANDONED.
 gp_status gp_wait_value(struct gp_queue *queue, struct gp_buffer *buffer, uint64_t offset, uint32_t bits, uint32_t condition, uint64_t value, uint64_t mask);
 
 // Writes the bytes as they are now; src is free on return.

@@ -22,7 +22,7 @@ pub(crate) fn import_memory(
 ) -> Result<Mem> {
     match origin {
         Origin::Imported(memory) if context.physical.has("cl_khr_external_memory_opaque_fd") => {
-            import_with(memory.descriptor.as_fd(), |raw| {
+            import_with(memory.descriptor.as_fd(), &context.physical.info, |raw| {
                 make([MEMORY_OPAQUE_FD, raw as u64, 0].as_ptr())
             })
             .map(Mem)
@@ -61,7 +61,7 @@ impl Signal {
             return Err(cannot_share(false, "semaphores"));
         }
         type Create = unsafe extern "C" fn(Raw, *const u64, *mut i32) -> Raw;
-        let raw = import_with(descriptor, |raw| {
+        let raw = import_with(descriptor, &context.physical.info, |raw| {
             let (properties, mut status) =
                 ([SEMAPHORE_TYPE, BINARY, SEMAPHORE_OPAQUE_FD, raw as u64, 0], 0);
             // SAFETY: that is its signature, and the list ends.

@@ -220,6 +220,10 @@ pub(crate) fn is_coherent(context: &Arc<Context>) -> Result<bool> {
 }
 
 impl hal::Buffer for Buffer {
+    fn is_mirrored(&self) -> bool {
+        self.mirrored_at(0).is_some()
+    }
+
     fn mapping(&self) -> Option<Mapping> {
         let (Reach::Mapped(start) | Reach::Pinned(start)) = self.reach else { return None };
         NonNull::new(start.cast()).map(|address| Mapping { address, cached: true })

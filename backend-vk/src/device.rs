@@ -21,6 +21,9 @@ use rustc_hash::FxHashMap;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
+/// NVIDIA's driver can hang when threads create and destroy devices at once.
+static LIFETIMES: Mutex<()> = Mutex::new(());
+
 /// The logical device. Every object made from it holds it.
 pub(crate) struct Context {
     pub raw: ash::Device,
@@ -41,6 +44,7 @@ impl Drop for Context {
                 .get_mut()
                 .values()
                 .for_each(|&sampler| self.raw.destroy_sampler(sampler, None));
+            let _alone = LIFETIMES.lock();
             self.raw.destroy_device(None);
         }
     }
@@ -76,6 +80,7 @@ impl Device {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
+            let _alone = LIFETIMES.lock();
             // SAFETY: all that is asked for is what the device reported.
             unsafe { instance.raw.create_device(handle, &info.push_next(features), None) }
         });

@@ -115,7 +115,7 @@ impl ExternalMemory {
         };
         let raw = match descriptor {
             None => allocate(info),
-            Some(descriptor) => import_with(descriptor, |fd| {
+            Some(descriptor) => import_with(descriptor, &context.physical.info, |fd| {
                 allocate(info.push_next(
                     &mut vk::ImportMemoryFdInfoKHR::default().handle_type(handle_type).fd(fd),
                 ))
@@ -203,7 +203,7 @@ impl Signal {
             .semaphore(signal.raw)
             .handle_type(SEMAPHORE_HANDLE);
         // SAFETY: the semaphore is unused.
-        import_with(descriptor, |fd| unsafe {
+        import_with(descriptor, &context.physical.info, |fd| unsafe {
             functions.import_semaphore_fd(&info.fd(fd)).map_err(failed("vkImportSemaphoreFdKHR"))
         })?;
         Ok(signal)

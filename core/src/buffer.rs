@@ -8,7 +8,8 @@ use crate::{Device, Result, ensure};
 use std::borrow::Cow;
 use std::fmt;
 use std::ptr::NonNull;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Weak};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Placement {
@@ -36,6 +37,14 @@ pub struct BufferDesc<'a> {
 #[derive(Clone)]
 pub struct Buffer(Arc<Inner>);
 
+pub(crate) struct WeakBuffer(Weak<Inner>);
+
+impl WeakBuffer {
+    pub fn upgrade(&self) -> Option<Buffer> {
+        self.0.upgrade().map(Buffer)
+    }
+}
+
 struct Inner {
     resource: ParentOwned<Resource>,
     size: u64,
@@ -44,6 +53,8 @@ struct Inner {
     maps: Maps,
     custody: Custody,
     copies: Copies,
+    /// How many of the references are those of waits for a value.
+    waits: AtomicUsize,
     device: Device,
 }
 
@@ -87,6 +98,7 @@ impl Device {
             maps: Maps::default(),
             custody: Custody::default(),
             copies: Copies::default(),
+            waits: AtomicUsize::new(0),
             device: self.clone(),
         }))
     }
@@ -144,9 +156,20 @@ impl Buffer {
         &self.0.copies
     }
 
-    /// Whether nothing but this could write to it any more.
-    pub(crate) fn is_only_reference(&self) -> bool {
-        Arc::strong_count(&self.0) == 1 && self.copies().has_no_replica_in_use()
+    pub(crate) fn downgrade(&self) -> WeakBuffer {
+        WeakBuffer(Arc::downgrade(&self.0))
+    }
+
+    pub(crate) fn waits(&self) -> &AtomicUsize {
+        &self.0.waits
+    }
+
+    /// Whether no command that writes to it can be issued any more.
+    pub(crate) fn is_only_waited_for(&self) -> bool {
+        let waits = self.0.waits.load(SeqCst);
+        Arc::strong_count(&self.0) == waits
+            && self.0.waits.load(SeqCst) == waits
+            && !self.copies().has_replica_in_use()
     }
 
     /// A buffer like this one, of another device or resource.

@@ -1,7 +1,8 @@
 use crate::executor::{Executor, Marks, Waker};
 use crate::fork::ParentOwned;
+use crate::queue::Runners;
 use crate::schedule::Scheduler;
-use crate::sync::{ThreadPool, runner_pool};
+use crate::spread::Guests;
 use crate::{Adapter, DeviceInfo, Result, ensure, fork};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
@@ -17,17 +18,19 @@ struct Inner {
     scheduler: Arc<Scheduler>,
     /// Whether any of its buffers or images is on another device too.
     has_spread: AtomicBool,
+    guests: Guests,
     bare: OnceLock<Device>,
     executor: Arc<dyn Executor>,
-    runners: OnceLock<ThreadPool>,
+    runners: Runners,
 }
 
 impl Device {
     pub(crate) fn new(adapter: Adapter, executor: Arc<dyn Executor>) -> Self {
         let (info, scheduler) = (executor.info().clone(), Scheduler::new(executor.clone()));
-        let (has_spread, bare, runners) = Default::default();
+        let (has_spread, guests, bare) = Default::default();
+        let runners = Runners::new();
         Self(Arc::new(
-            Inner { adapter, info, scheduler, has_spread, bare, executor, runners }.into(),
+            Inner { adapter, info, scheduler, has_spread, guests, bare, executor, runners }.into(),
         ))
     }
 
@@ -47,6 +50,10 @@ impl Device {
     #[inline]
     pub(crate) fn has_spread(&self) -> bool {
         self.0.has_spread.load(SeqCst)
+    }
+
+    pub(crate) fn guests(&self) -> &Guests {
+        &self.0.guests
     }
 
     pub(crate) fn note_spread(&self) {
@@ -102,19 +109,14 @@ impl Device {
         Ok(())
     }
 
-    /// The threads that issue held commands, started when first needed.
-    pub(crate) fn runners(&self) -> Result<&ThreadPool> {
-        if let Some(pool) = self.0.runners.get() {
-            return Ok(pool);
-        }
-        let pool = runner_pool()?;
-        Ok(self.0.runners.get_or_init(|| pool))
+    pub(crate) fn runners(&self) -> &Runners {
+        &self.0.runners
     }
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
         self.scheduler.stop();
-        self.bare.get().map(crate::spread::unlink);
+        self.bare.get().into_iter().for_each(|bare| self.guests.send_home(bare));
     }
 }

@@ -215,6 +215,11 @@ pub enum Crossing<'a> {
 
 pub trait Buffer: Any + Send + Sync {
     fn mapping(&self) -> Option<Mapping>;
+
+    /// Whether each dispatch copies the range that it is given to the device and back.
+    fn is_mirrored(&self) -> bool {
+        false
+    }
 }
 
 pub trait Image: Any + Send + Sync {}

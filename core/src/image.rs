@@ -120,13 +120,14 @@ impl Backing {
         Object::from(self).copies()
     }
 
+    /// Whether the two are the same memory.
     pub(crate) fn is(&self, other: &Self) -> bool {
-        std::ptr::eq(self.copies(), other.copies())
+        Arc::ptr_eq(self.resource(), other.resource())
     }
 
-    /// The same memory on the device's [bare](Device::bare) twin, where it has no replicas.
-    pub(crate) fn bare(&self) -> Self {
-        let (device, resource) = (self.device().bare(), self.resource().clone());
+    /// The same memory, as an object of the device's [bare](Device::bare) twin or the other way round.
+    pub(crate) fn twin(&self, device: &Device) -> Self {
+        let resource = self.resource().clone();
         match self {
             Self::Rows(buffer) => Self::Rows(buffer.twin(device, resource)),
             Self::Hardware(image) => {

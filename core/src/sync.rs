@@ -2,18 +2,37 @@
 //! checker's.
 
 use crate::Result;
+use crate::threads::thread_pool;
 pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard};
-pub(crate) use rayon_core::ThreadPool;
-pub(crate) use std::thread;
+use rayon_core::ThreadPool;
+use std::collections::VecDeque;
+use std::sync::Arc;
+pub(crate) use std::{thread, thread_local};
 
-/// Enough for an upload, a download and two queues catching up at once.
-const RUNNER_THREADS: usize = 4;
+type Job = Box<dyn FnOnce() + Send>;
 
-pub(crate) fn runner_pool() -> Result<ThreadPool> {
-    crate::threads::thread_pool("gp-runner", RUNNER_THREADS)
+/// Runs jobs oldest first. rayon alone would prefer those that its own threads add.
+pub(crate) struct FairPool {
+    threads: ThreadPool,
+    jobs: Arc<Mutex<VecDeque<Job>>>,
 }
 
-/// For the user's own code, which may block. The threads come and go with the need for them.
+impl FairPool {
+    pub fn start(name: &'static str, threads: usize) -> Result<Self> {
+        Ok(Self { threads: thread_pool(name, threads)?, jobs: Arc::default() })
+    }
+
+    pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
+        let jobs = self.jobs.clone();
+        jobs.lock().push_back(Box::new(job));
+        self.threads.spawn(move || {
+            let oldest = jobs.lock().pop_front();
+            oldest.into_iter().for_each(|job| job());
+        });
+    }
+}
+
+/// For the user's own code, which may block. The threads, up to 500, come and go with the need for them.
 pub(crate) fn run_aside(job: impl FnOnce() + Send + 'static) {
     blocking::unblock(job).detach();
 }

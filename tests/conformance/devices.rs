@@ -197,3 +197,39 @@ fn a_full_or_lost_device_costs_only_what_it_alone_had() {
     home.queue.write(&written_there, 0, &[3; 64]).unwrap();
     home.assert_holds(&written_there, &[3; 64]);
 }
+
+#[test]
+fn two_devices_that_race_on_host_memory_lose_no_update() {
+    let rigs = [Rig::open(), shared_rig(Disguise::NoBar)];
+    let (ones, sums) = (rigs[0].buffer(&[1_u32; 64]), rigs[0].placed(256, Placement::Host));
+    rigs[1].queue.migrate(&sums).and_then(|()| rigs[1].queue.finish()).unwrap();
+    let race = |rig: &Rig| {
+        let (mix, args) =
+            (rig.kernel("mix"), [Arg::buffer(0, &ones), Arg::buffer(1, &sums), Arg::push(&1_u32)]);
+        (0..200)
+            .try_for_each(|_| {
+                rig.queue.launch(&mix, [1; 3], &args).and_then(|()| rig.queue.finish())
+            })
+            .unwrap();
+    };
+    std::thread::scope(|scope| rigs.iter().for_each(|rig| drop(scope.spawn(|| race(rig)))));
+    assert_eq!(rigs[0].read::<u32>(&sums), [400; 64]);
+
+    let spaced = Layout { origin: [4, 0, 0], row_pitch: 8, slice_pitch: 0 };
+    rigs[1]
+        .queue
+        .fill_rect(&sums, &spaced, [4, 32, 1], &[0])
+        .and_then(|()| rigs[1].queue.finish())
+        .unwrap();
+    assert_eq!(rigs[0].read::<[u32; 2]>(&sums), [[400, 0]; 32]);
+}
+
+#[test]
+fn a_device_closes_under_its_replicas_and_sends_their_data_home() {
+    let (home, away) = (Rig::open(), Rig::disguised(Disguise::NoBar));
+    let (buffer, probe) = (home.buffer(&vec![1_u8; MIB]), away.probe.clone());
+    away.queue.fill(&buffer, 1, MIB as u64 - 1, &[2]).and_then(|()| away.queue.finish()).unwrap();
+    drop(away);
+    crate::resources::eventually("the device stays open", || probe.device_bytes.load(SeqCst) == 0);
+    home.assert_holds(&buffer, &[vec![1], vec![2; MIB - 1]].concat());
+}

@@ -4,6 +4,7 @@ use crate::{MIB, after_slow, assert_fails};
 use gpuproxy::ErrorKind::{Abandoned, InvalidValue, Signalled, Timeout};
 use gpuproxy::{Arg, Error, Event, Group, Placement, Queue, QueueDesc, Stage, Times, clock};
 use gpuproxy_tests::{Disguise, Rig, each_rig, shared_rig};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Barrier, mpsc};
 use std::thread;
 use std::time::Duration;
@@ -191,5 +192,40 @@ fn every_kind_of_command_has_times_on_the_hosts_clock() {
 
         rig.queue.write(&state, 0, &[1]).and_then(|()| rig.queue.finish()).unwrap();
         assert!([&queue, &rig.queue].iter().all(|queue| queue.record().unwrap().times().is_none()));
+    });
+}
+
+#[test]
+fn a_group_stays_unfinished_for_every_waiter_however_often_it_is_recorded() {
+    let (group, gate) = (Group::new(false), Event::on_host());
+    let records: Vec<_> =
+        (0..200_000).map(|_| group.add(&gate).and_then(|()| group.record()).unwrap()).collect();
+    thread::scope(|scope| {
+        let finishers = [(); 2].map(|()| scope.spawn(|| group.finish()));
+        thread::sleep(Duration::from_millis(20));
+        assert_fails(group.record().unwrap().wait(BRIEFLY), Timeout, &[]);
+        assert!(!finishers.iter().any(|finisher| finisher.is_finished()));
+        gate.signal(Ok(())).unwrap();
+    });
+    Event::wait_all(&records, None).unwrap();
+}
+
+#[test]
+fn queues_that_are_kept_full_do_not_keep_another_from_its_turn() {
+    let (rig, is_done) = (Rig::unshared(), AtomicBool::new(false));
+    let flood = || {
+        let (queue, buffer) = (rig.new_queue(), rig.zeros(2048));
+        while !is_done.load(SeqCst) {
+            queue.host_function(|| Ok(())).unwrap();
+            (0..5000).for_each(|_| queue.fill(&buffer, 0, 2048, &[1]).unwrap());
+        }
+    };
+    thread::scope(|scope| {
+        (0..7).for_each(|_| drop(scope.spawn(flood)));
+        thread::sleep(Duration::from_millis(100));
+        let (passed, gate) = gated(&rig.queue);
+        let outcome = gate.signal(Ok(())).and_then(|()| passed.wait(Some(Duration::from_secs(40))));
+        is_done.store(true, SeqCst);
+        outcome.unwrap();
     });
 }

@@ -2,11 +2,14 @@
 
 use crate::assert_fails;
 use crate::events::BRIEFLY;
+use crate::images::{contents, create, format};
 use gpuproxy::ErrorKind::{Limit, Timeout};
+use gpuproxy::format::{Channels, Encoding};
+use gpuproxy::image::ImageKind;
 use gpuproxy::{Arg, Buffer, DeviceKind, Event, Kernel, Queue, Schedule};
 use gpuproxy_tests::{Disguise, Rig, in_own_process, is_own_process, start_again};
 use std::io::{BufRead, BufReader};
-use std::sync::atomic::Ordering::SeqCst;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
 fn priority(priority: i32) -> Schedule {
@@ -184,7 +187,7 @@ fn a_paced_queue_that_is_never_waited_for_holds_bounded_memory() {
                 .unwrap()
         };
         assert!(crate::resources::memory_growth(100_000, launch) < 16 << 20);
-        drop(background);
+        background.finish().unwrap();
         assert_eq!(rig.read::<u32>(&sums), [110_000; 64]);
     });
 }
@@ -219,4 +222,31 @@ fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() 
     rival.kill().and_then(|()| rival.wait()).unwrap();
     assert_fails(while_alive, Timeout, &[]);
     assert_eq!([outsider, ahead_of_it, load.waves_done(&rig.queue, &job)], [2, 2, 30]);
+}
+
+#[test]
+fn a_queue_that_is_held_up_is_released_at_once_and_its_image_commands_share_memory() {
+    let rig = Rig::disguised(Disguise::LargeBar);
+    let (load, background, is_released) =
+        (Load::new(&rig, "tally"), rig.scheduled_queue(priority(-1)), AtomicBool::new(false));
+    let image =
+        create(&rig, ImageKind::D2, format(Channels::R, Encoding::Uint, 8), [1024, 1024, 1]);
+    rig.probe.device_budget.store(64 << 20, SeqCst);
+    background.suspend().unwrap();
+    (1..=200)
+        .for_each(|value| background.fill_image(&image, image.area(), [value.into(); 4]).unwrap());
+    let (done, job) = (background.record().unwrap(), load.flood(&rig, &rig.queue, 3));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            while !is_released.load(SeqCst) {
+                let earlier = rig.queue.record().unwrap();
+                load.launch(&rig.queue, &job, [load.wave, 1, 1]);
+                earlier.wait(None).unwrap();
+            }
+        });
+        drop(background);
+        is_released.store(true, SeqCst);
+    });
+    done.wait(None).unwrap();
+    assert!(contents(&rig, &image).iter().all(|&texel| texel == 200));
 }

@@ -65,6 +65,8 @@ fn a_buffer_passes_between_two_devices_and_outlives_its_exporter() {
         &["the memory has"],
     );
     assert_fails(rig.device.import_buffer(4, &no_memory()), InvalidValue, &[]);
+    // Large enough to come from the driver.
+    drop(rig.zeros(200 * MIB));
     assert_fails(Shared::from(&owner.zeros(4)).export(), InvalidValue, &["exportable"]);
 
     bytes[..MIB].fill(0);

@@ -148,10 +148,23 @@ fn the_host_or_a_kernel_can_meet_a_condition_and_a_release_abandons_it() {
         .and_then(|()| rig.queue.finish())
         .unwrap();
     for buffer in [on_host, on_device] {
-        rig.queue.wait_value(&buffer, 0, 32, condition(Equal, 99)).unwrap();
+        [&rig.queue, &rig.queue, &writer]
+            .iter()
+            .for_each(|queue| queue.wait_value(&buffer, 0, 32, condition(Equal, 99)).unwrap());
         drop(buffer);
-        assert_fails(rig.queue.finish(), Abandoned, &["released"]);
+        [&rig.queue, &writer]
+            .iter()
+            .for_each(|queue| assert_fails(queue.finish(), Abandoned, &["released"]));
     }
+    let (flag, slow) = (rig.placed(256, Placement::Host), rig.kernel("slow"));
+    rig.queue
+        .wait_value(&flag, 0, 32, condition(Equal, after_slow(0, 20 * 60_000).into()))
+        .unwrap();
+    (0..20).for_each(|_| {
+        writer.launch(&slow, [1; 3], &[Arg::buffer(0, &flag), Arg::push(&60_000_u32)]).unwrap()
+    });
+    drop(flag);
+    rig.queue.finish().unwrap();
 }
 
 #[test]

@@ -46,7 +46,7 @@ pub unsafe extern "C" fn gp_group_record(
     unsafe { create(out, || live(group)?.record()) }
 }
 
-/// Waits for every task so far. A failure is reported once, and the group then starts afresh.
+/// Waits for every task so far. After a failure has been reported here, the group starts afresh.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_group_finish(group: *mut gp_group) -> gp_status {
     guard(|| live(group)?.finish())

@@ -56,7 +56,7 @@ const COMPARISONS: [(u32, Comparison); 4] = [
 
 /// Once all earlier commands are complete, holds later ones until an aligned word of 32 or 64 bits meets a GP_WAIT_*
 /// condition. The host watches the word, so the device stays free; a value that is there only briefly may be missed.
-/// If the buffer is released meanwhile, the queue fails with GP_ERROR_ABANDONED.
+/// If the buffer is released, and no other command has it, the queue fails with GP_ERROR_ABANDONED.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_wait_value(
     queue: *mut gp_queue,

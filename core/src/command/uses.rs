@@ -1,8 +1,9 @@
 //! Which buffers and images a command reads and writes.
 
-use super::{Bound, Command, Region};
+use super::{Bound, Command, Rect, Region};
 use crate::Buffer;
 use crate::image::{Backing, HardwareImage};
+use crate::rect::{Extent, Pitches};
 use crate::spread::Copies;
 use std::ops::Range;
 
@@ -44,7 +45,7 @@ impl<'a> Object<'a> {
     }
 
     fn used_whole(self, writes: bool) -> Use<'a> {
-        Use { object: self, range: 0..self.size(), writes, overwrites: false }
+        Use { object: self, range: 0..self.size(), writes, overwrites: false, rows: None }
     }
 }
 
@@ -54,6 +55,8 @@ pub(crate) struct Use<'a> {
     pub writes: bool,
     /// It writes every byte of the range, and reads none.
     pub overwrites: bool,
+    /// Of a rect that is written, whose hull the range is.
+    pub rows: Option<(Pitches, Extent)>,
 }
 
 impl Region<'_> {
@@ -63,11 +66,18 @@ impl Region<'_> {
             range: self.offset..self.offset + self.size,
             writes,
             overwrites: false,
+            rows: None,
         }
     }
 
     fn overwritten(&self) -> Use<'_> {
         Use { overwrites: true, ..self.used(true) }
+    }
+}
+
+impl Rect<'_> {
+    fn written(&self) -> Use<'_> {
+        Use { rows: Some((self.pitches, self.extent)), ..self.hull.used(true) }
     }
 }
 
@@ -95,10 +105,10 @@ impl Command<'_> {
             Self::Copy { dst, src } => {
                 [dst.overwritten(), src.used(false)].into_iter().for_each(visit)
             }
-            Self::WriteRect { dst, .. } | Self::FillRect { dst, .. } => visit(dst.hull.used(true)),
+            Self::WriteRect { dst, .. } | Self::FillRect { dst, .. } => visit(dst.written()),
             Self::ReadRect { src, .. } => visit(src.hull.used(false)),
             Self::CopyRect { dst, src } => {
-                [dst.hull.used(true), src.hull.used(false)].into_iter().for_each(visit)
+                [dst.written(), src.hull.used(false)].into_iter().for_each(visit)
             }
             Self::CopyImage(copy) => {
                 let overwrites = copy.to_image && copy.packed.size == copy.image.bytes();

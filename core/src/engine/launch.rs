@@ -97,10 +97,16 @@ impl EngineStream {
             && (1..3).all(|axis| launch.groups[axis] <= most[axis])
     }
 
-    /// Not if each slice would copy an image, or host memory as some drivers do.
+    /// Not if each slice would copy an image or host memory.
     pub(super) fn is_sliceable(&self, launch: &Launch, patience: Patience) -> Option<bool> {
-        let is_on_host = |(_, bound): &(usize, Bound)| matches!(bound, Bound::Region(it) if it.buffer.placement() != Placement::Device);
-        if launch.bound.iter().any(is_on_host) || self.copies_images(launch) {
+        let is_copied = |(_, bound): &(usize, Bound)| {
+            let Bound::Region(region) = bound else { return false };
+            let span = EngineBuffer::of(region).leading_span(0, 0);
+            let is_replica_of_host = region.buffer.placement() != Placement::Device
+                && span.storage.allocation.block.kind == MemoryKind::Device;
+            is_replica_of_host || span.raw().buffer.is_mirrored()
+        };
+        if launch.bound.iter().any(is_copied) || self.copies_images(launch) {
             return Some(false);
         }
         hal::downcast::<EngineKernel>(&**launch.kernel.resource()).is_divisible(

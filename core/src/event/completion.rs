@@ -1,9 +1,12 @@
 //! The part of an event that queues and waiters share.
 
 use crate::executor::{Marks, Stamp, Waker};
-use crate::sync::{Condvar, Mutex, MutexGuard, thread};
+use crate::sync::{Condvar, Mutex, MutexGuard, thread, thread_local};
 use crate::{Device, Result};
 use smallvec::SmallVec;
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::mem::ManuallyDrop;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::{Duration, Instant};
@@ -74,6 +77,22 @@ impl Resolution {
     }
 }
 
+/// A waker may resolve another event, and so on down a chain that is too long for the stack.
+fn call_without_nesting(wakers: Vec<Waker>) {
+    thread_local! {
+        /// Present while this thread is calling wakers. With no destructor, it can be used as the thread exits.
+        static DUE: ManuallyDrop<RefCell<Option<VecDeque<Waker>>>> = const { ManuallyDrop::new(RefCell::new(None)) };
+    }
+    DUE.with(|due| {
+        let is_nested = due.borrow().is_some();
+        due.borrow_mut().get_or_insert_default().extend(wakers);
+        if !is_nested {
+            std::iter::from_fn(|| due.borrow_mut().as_mut()?.pop_front()).for_each(|wake| wake());
+            due.take();
+        }
+    });
+}
+
 enum State {
     Open(Vec<Waker>),
     Resolved(Resolution),
@@ -101,8 +120,9 @@ impl Completion {
         completion
     }
 
-    /// Stands for `known` and for each of `parts`. It is resolved once they are, so a device can still wait for it.
-    pub fn joining(known: Resolution, parts: &[Arc<Self>]) -> Arc<Self> {
+    /// Stands for each of `parts`. It is resolved once they are, so a device can still wait for it.
+    pub fn joining(parts: &[Arc<Self>]) -> Arc<Self> {
+        let known = Resolution::on_host(Ok(()));
         let (whole, tally) = (Self::open(), Arc::new(Mutex::new((parts.len() + 1, known))));
         let count = {
             let whole = whole.clone();
@@ -128,7 +148,7 @@ impl Completion {
         *state = State::Resolved(resolution);
         drop(state);
         self.resolved.notify_all();
-        wakers.into_iter().for_each(|wake| wake());
+        call_without_nesting(wakers);
         true
     }
 

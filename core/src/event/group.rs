@@ -1,10 +1,13 @@
 //! Task groups: work on any queues and devices that is waited for as a whole.
 
-use super::{Completion, Event, Resolution};
+use super::{Completion, Event};
 use crate::queue::QueueIdentity;
 use crate::{Queue, Result, ensure, error, fork};
 use parking_lot::Mutex;
 use std::sync::Arc;
+
+/// Then they are joined, so that those that are complete are let go.
+const MAX_LISTED: usize = 64;
 
 /// A task is what a queue is given between [`Self::begin`] and [`Self::end`]. Dropping the group fails the tasks
 /// that were never ended.
@@ -13,11 +16,9 @@ pub struct Group(Arc<Mutex<Tasks>>);
 
 struct Tasks {
     is_ordered: bool,
-    /// All that has been taken out of `listed`.
-    settled: Resolution,
+    /// Stands for the tasks before those that are listed.
+    joined: Arc<Completion>,
     listed: Vec<Arc<Completion>>,
-    /// The length at which that is next looked through.
-    most_listed: usize,
     /// What the next task of an ordered group waits for.
     previous: Vec<Event>,
     open: Vec<(QueueIdentity, Event)>,
@@ -25,33 +26,28 @@ struct Tasks {
 
 impl Tasks {
     fn add(&mut self, event: &Event) {
-        if self.listed.len() >= self.most_listed {
-            self.listed
-                .retain(|task| task.resolution(|| None).map(|it| self.settled.merge(it)).is_none());
-            self.most_listed = 2 * self.listed.len() + 16;
-        }
         self.listed.push(event.completion.clone());
         self.previous.extend(self.is_ordered.then(|| event.watcher()));
+        if self.listed.len() >= MAX_LISTED {
+            self.all();
+        }
     }
 
-    fn all(&self) -> Event {
-        Event::watching(Completion::joining(self.settled.clone(), &self.listed))
+    fn all(&mut self) -> Event {
+        if !self.listed.is_empty() {
+            self.listed.insert(0, self.joined.clone());
+            self.joined = Completion::joining(&std::mem::take(&mut self.listed));
+        }
+        Event::watching(self.joined.clone())
     }
 }
 
 impl Group {
     /// If it is ordered, each task starts when those that were begun or added before it are complete.
     pub fn new(is_ordered: bool) -> Self {
-        let (listed, most_listed, previous, open) = Default::default();
-        let settled = Resolution::on_host(Ok(()));
-        Self(Arc::new(Mutex::new(Tasks {
-            is_ordered,
-            settled,
-            listed,
-            most_listed,
-            previous,
-            open,
-        })))
+        let (joined, listed, previous, open) =
+            (Completion::joining(&[]), Vec::new(), Vec::new(), Vec::new());
+        Self(Arc::new(Mutex::new(Tasks { is_ordered, joined, listed, previous, open })))
     }
 
     pub fn begin(&self, queue: &Queue) -> Result<()> {
@@ -94,19 +90,14 @@ impl Group {
         fork::check().map(|()| self.0.lock().all())
     }
 
-    /// Waits for every task so far. A failure is reported once, and the group then starts afresh.
+    /// Waits for every task so far. A failure is reported, and the group then starts afresh, unless another thread
+    /// has added to it meanwhile.
     pub fn finish(&self) -> Result<()> {
-        fork::check()?;
-        let mut tasks = self.0.lock();
-        let all = tasks.all();
-        (tasks.settled, tasks.listed) = (Resolution::on_host(Ok(())), Vec::new());
-        // A task that another thread begins meanwhile comes after these, whatever becomes of them.
-        let ended = Completion::open();
-        tasks.previous =
-            tasks.is_ordered.then(|| Event::watching(ended.clone())).into_iter().collect();
-        drop(tasks);
-        let outcome = all.wait(None);
-        ended.resolve(Resolution::on_host(Ok(())));
+        let all = self.record()?;
+        let (outcome, mut tasks) = (all.wait(None), self.0.lock());
+        if tasks.listed.is_empty() && Arc::ptr_eq(&tasks.joined, &all.completion) {
+            (tasks.joined, tasks.previous) = (Completion::joining(&[]), Vec::new());
+        }
         outcome
     }
 }

@@ -67,7 +67,7 @@ impl Event {
     /// An event that is complete when all of these are, and fails if any does.
     pub fn all(events: &[Self]) -> Self {
         let parts: Vec<_> = events.iter().map(|event| event.completion.clone()).collect();
-        Self::watching(Completion::joining(Resolution::on_host(Ok(())), &parts))
+        Self::watching(Completion::joining(&parts))
     }
 
     pub(crate) fn watching(completion: Arc<Completion>) -> Self {

@@ -1,7 +1,7 @@
 //! `sync.rs`, on the model checker's locks and threads. No wait times out, so a lost wake-up is a deadlock.
 
 use crate::Result;
-pub(crate) use shuttle::thread;
+pub(crate) use shuttle::{thread, thread_local};
 use std::ops::{Deref, DerefMut};
 use std::time::{Duration, Instant};
 
@@ -69,16 +69,16 @@ impl Condvar {
     }
 }
 
-pub(crate) struct ThreadPool;
+pub(crate) struct FairPool;
 
-impl ThreadPool {
+impl FairPool {
+    pub fn start(_: &str, _: usize) -> Result<Self> {
+        Ok(Self)
+    }
+
     pub fn spawn(&self, job: impl FnOnce() + Send + 'static) {
         thread::spawn(job);
     }
-}
-
-pub(crate) fn runner_pool() -> Result<ThreadPool> {
-    Ok(ThreadPool)
 }
 
 pub(crate) fn run_aside(job: impl FnOnce() + Send + 'static) {

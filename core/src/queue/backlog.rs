@@ -3,13 +3,14 @@
 //! With nothing held, the calling thread issues a command itself. Otherwise a runner thread works through the backlog
 //! whenever the queue can move, or the scheduler's thread does when it is the scheduler that lets it.
 
+use super::runners::Runner;
 use super::turn::{Held, Progress, Purpose, Queued, Turn};
 use crate::command::Command;
 use crate::event::Completion;
 use crate::executor::{Issue, Patience, Waker};
-use crate::sync::thread::{self, ThreadId};
-use crate::sync::{Condvar, Mutex, MutexGuard};
+use crate::sync::{Condvar, Mutex, MutexGuard, thread_local};
 use crate::{Device, Result, clock};
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
@@ -19,6 +20,14 @@ const MAX_MOVING_BACKLOG: usize = 4096;
 /// may take much longer.
 const MAX_CAPTURED_BYTES: usize = 4 << 10;
 const MAX_CAPTURED_BYTES_WHILE_PACED: usize = 64 << 10;
+
+/// After this many items a runner serves the other queues first.
+const MAX_RELEASED: usize = MAX_MOVING_BACKLOG / 4;
+
+thread_local! {
+    /// Whether this is one of the threads that release backlogs.
+    static IS_RELEASING: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Manner {
@@ -31,8 +40,8 @@ pub(super) enum Manner {
 struct State {
     /// Absent while a thread works outside the lock.
     turn: Option<Turn>,
-    /// The thread that is releasing what is held.
-    releaser: Option<ThreadId>,
+    /// The turn has gone for good.
+    is_closed: bool,
     held: VecDeque<Held>,
     suspended: bool,
     /// The first held item waits for something that will wake the queue.
@@ -68,8 +77,8 @@ impl State {
 
 impl Backlog {
     pub fn new(turn: Turn, manner: Manner) -> Arc<Self> {
-        let (releaser, held, suspended, gated) = Default::default();
-        let state = Mutex::new(State { turn: Some(turn), releaser, held, suspended, gated });
+        let (is_closed, held, suspended, gated) = Default::default();
+        let state = Mutex::new(State { turn: Some(turn), is_closed, held, suspended, gated });
         Arc::new(Self { state, moved: Condvar::new(), manner })
     }
 
@@ -117,7 +126,7 @@ impl Backlog {
         command: &Command,
         patience: Patience,
     ) -> Result<()> {
-        let time = self.time();
+        let (time, mut runner) = (self.time(), Runner::Quick);
         self.await_room(state, || command.payload_size());
         if !state.suspended
             && let Some(turn) = state.clear_turn()
@@ -131,17 +140,18 @@ impl Backlog {
                 return turn.issue(command, Patience::MayBlock, time).map(drop);
             }
             // Other threads' markers are held while this one has the turn, and holding them must not fail.
-            device.runners()?;
+            device.runners().start()?;
+            runner = Runner::Patient;
             if patience == Patience::MayBlock
                 && let Some(mut turn) = state.turn.take()
             {
                 let result =
                     MutexGuard::unlocked(state, || turn.issue_guarded(command, patience, time));
-                self.hand_back(state, turn);
+                self.hand_back(state, turn, Runner::Quick);
                 return result.map(drop);
             }
         }
-        self.hold(device, state, [Queued::hold(command.to_owned()?, time)])
+        self.hold(device, state, [Queued::hold(command.to_owned()?, time)], runner)
     }
 
     /// Queues items that together are one command to the caller.
@@ -150,7 +160,7 @@ impl Backlog {
         self.await_room(&mut state, || 0);
         state.clear_turn().map_or(Ok(()), |turn| turn.check_not_failed())?;
         let mark = || (self.manner == Manner::Timed).then(|| Queued::hold(Command::Mark, time));
-        self.hold(device, &mut state, mark().into_iter().chain(items).chain(mark()))
+        self.hold(device, &mut state, mark().into_iter().chain(items).chain(mark()), Runner::Quick)
     }
 
     pub fn wait_for(self: &Arc<Self>, device: &Device, event: &Arc<Completion>) -> Result<()> {
@@ -158,7 +168,7 @@ impl Backlog {
         if state.clear_turn().is_some_and(|turn| turn.pass(event, || None)) {
             return Ok(());
         }
-        self.hold(device, &mut state, [Held::Wait(event.clone())])
+        self.hold(device, &mut state, [Held::Wait(event.clone())], Runner::Quick)
     }
 
     /// An event for all that is queued so far.
@@ -172,7 +182,7 @@ impl Backlog {
         }
         let event = Completion::open();
         state.held.push_back(Held::Marker(event.clone(), purpose));
-        self.start_runner(state);
+        self.start_runner(state, Runner::Quick);
         event
     }
 
@@ -199,21 +209,33 @@ impl Backlog {
     pub fn set_suspended(self: &Arc<Self>, suspended: bool) {
         let mut state = self.state.lock();
         state.suspended = suspended;
-        self.start_runner(&mut state);
+        self.start_runner(&mut state, Runner::Quick);
         self.moved.notify_all();
     }
 
-    /// For when the queue is dropped: what it holds still runs. The stream goes on this thread if it can,
-    /// so that a device does not close on a runner while the process exits.
-    pub fn close(self: &Arc<Self>) {
+    /// For when the queue is dropped: what it holds still runs. Returns whether nothing is left.
+    pub fn close(self: &Arc<Self>) -> bool {
         self.set_suspended(false);
+        self.settle(false)
+    }
+
+    /// Waits for the thread that is at work on a closed queue, and if it is `patient`, for the device and the scheduler
+    /// too. The stream goes on this thread if it can, so that a device does not close on a runner while the process exits.
+    pub fn settle(&self, patient: bool) -> bool {
         let mut state = self.state.lock();
         // A host function that is dropped unrun may own its queue.
-        while state.is_moving() && state.releaser != Some(thread::current().id()) {
+        while !state.is_closed
+            && (state.turn.is_none() || patient && state.is_moving())
+            && !IS_RELEASING.with(Cell::get)
+        {
             self.moved.wait(&mut state);
         }
-        let turn = state.held.is_empty().then(|| state.turn.take());
+        let is_empty = state.held.is_empty();
+        let turn = state.turn.take_if(|_| is_empty);
+        state.is_closed |= turn.is_some();
+        let is_closed = state.is_closed;
         drop((state, turn));
+        is_closed
     }
 
     fn hold(
@@ -221,67 +243,76 @@ impl Backlog {
         device: &Device,
         state: &mut State,
         items: impl IntoIterator<Item = Held>,
+        runner: Runner,
     ) -> Result<()> {
-        device.runners()?;
+        device.runners().start()?;
         state.held.extend(items);
-        self.start_runner(state);
+        self.start_runner(state, runner);
         Ok(())
     }
 
-    fn hand_back(self: &Arc<Self>, state: &mut MutexGuard<State>, mut turn: Turn) {
+    fn hand_back(self: &Arc<Self>, state: &mut MutexGuard<State>, mut turn: Turn, next: Runner) {
         turn.close_parcel();
-        (state.turn, state.releaser) = (Some(turn), None);
-        self.start_runner(state);
+        state.turn = Some(turn);
+        self.start_runner(state, next);
         self.moved.notify_all();
     }
 
-    fn start_runner(self: &Arc<Self>, state: &mut State) {
+    fn start_runner(self: &Arc<Self>, state: &mut State, runner: Runner) {
         let can_release = state.can_release();
         let Some(turn) = state.turn.take_if(|_| can_release) else { return };
         let (device, backlog) = (turn.device.clone(), self.clone());
-        let runners = device.runners().expect("the runners start before anything is held");
-        runners.spawn(move || backlog.release(backlog.state.lock(), turn, Patience::MayBlock));
+        device.runners().spawn(runner, move || backlog.release(backlog.state.lock(), turn, runner));
     }
 
-    /// Opens the gate. With `Immediate`, the waking thread releases what it can without blocking.
-    fn waker(self: &Arc<Self>, patience: Patience) -> Waker {
+    /// Opens the gate. The scheduler's thread goes on to release what it can itself.
+    fn waker(self: &Arc<Self>, runner: Runner) -> Waker {
         let backlog = self.clone();
         Box::new(move || {
             let mut state = backlog.state.lock();
             state.gated = false;
-            match state.turn.take_if(|_| patience == Patience::Immediate) {
-                Some(turn) => backlog.release(state, turn, patience),
+            match state.turn.take_if(|_| runner == Runner::Scheduler) {
+                Some(turn) => backlog.release(state, turn, runner),
                 None => {
-                    backlog.start_runner(&mut state);
+                    backlog.start_runner(&mut state, Runner::Quick);
                     backlog.moved.notify_all();
                 }
             }
         })
     }
 
-    fn release(self: &Arc<Self>, mut state: MutexGuard<State>, mut turn: Turn, patience: Patience) {
-        state.releaser = Some(thread::current().id());
-        while state.can_release()
+    fn release(self: &Arc<Self>, mut state: MutexGuard<State>, mut turn: Turn, runner: Runner) {
+        IS_RELEASING.with(|it| it.set(true));
+        let (mut next, mut left) =
+            (Runner::Quick, if runner == Runner::Patient { 1 } else { MAX_RELEASED });
+        while left > 0
+            && state.can_release()
             && let Some(item) = state.held.pop_front()
         {
-            if state.held.len() == MAX_MOVING_BACKLOG / 2 {
-                self.moved.notify_all();
-            }
+            left -= 1;
             // Set first, since the queue may be woken before the lock is taken again.
             state.gated = true;
             let progress = MutexGuard::unlocked(&mut state, || {
-                turn.run(item, patience, |patience| self.waker(patience))
+                turn.run(item, runner, |runner| self.waker(runner))
             });
             state.gated &= matches!(progress, Progress::Gated(_));
             match progress {
-                Progress::Done => {}
-                Progress::Next(item) | Progress::Gated(item) => state.held.push_front(item),
-                Progress::NeedsRunner(item) => {
+                // What follows a transfer is often its event, which is not to wait for another thread.
+                Progress::Done => {
+                    left += usize::from(
+                        left == 0 && matches!(state.held.front(), Some(Held::Marker(..))),
+                    )
+                }
+                Progress::Next(items) => {
+                    items.into_iter().rev().for_each(|item| state.held.push_front(item))
+                }
+                Progress::Gated(item) => state.held.push_front(item),
+                Progress::Needs(runner, item) => {
                     state.held.push_front(item);
-                    break;
+                    (next, left) = (runner, 0);
                 }
             }
         }
-        self.hand_back(&mut state, turn);
+        self.hand_back(&mut state, turn, next);
     }
 }

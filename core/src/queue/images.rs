@@ -49,6 +49,16 @@ impl Image {
 }
 
 impl Queue {
+    /// Held commands share them, since they run in order.
+    fn temporary(&self, size: u64) -> Result<Buffer> {
+        let mut kept = self.0.temporaries.lock();
+        let mut live: Vec<_> = kept.drain(..).filter_map(|it| it.upgrade()).collect();
+        let found = live.iter().position(|it| it.size() >= size).map(|at| live.swap_remove(at));
+        kept.extend(live.iter().rev().take(4).map(Buffer::downgrade));
+        drop(kept);
+        found.map_or_else(|| self.device().create_buffer(size, &BufferDesc::default()), Ok)
+    }
+
     /// Has `rect_command` write, or else read, every piece of the area.
     fn each_piece(
         &self,
@@ -73,8 +83,7 @@ impl Queue {
             Backing::Hardware(hardware) => hardware,
         };
         let (texel, total) = (image.shape().format.texel_size(), extent.iter().product::<u64>());
-        let buffer =
-            &self.device().create_buffer(total.min(PIECE_BYTES), &BufferDesc::default())?;
+        let buffer = &self.temporary(total.min(PIECE_BYTES))?;
         let pieces = parts(area.extent.map(u64::from), |part| {
             Some((
                 part,
@@ -105,6 +114,7 @@ impl Queue {
             })?;
             self.submit(&copy, !writes, Patience::Immediate)?;
         }
+        self.0.temporaries.lock().push(buffer.downgrade());
         Ok(())
     }
 

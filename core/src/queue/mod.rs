@@ -5,6 +5,7 @@ mod graph;
 mod images;
 mod map;
 mod rects;
+mod runners;
 mod steps;
 mod transfers;
 mod turn;
@@ -13,9 +14,11 @@ mod watch;
 pub use graph::Graph;
 pub use map::MapMode;
 pub(crate) use map::Maps;
+pub(crate) use runners::Runners;
 pub use transfers::{MAX_PATTERN_BYTES, Scope};
 pub use watch::{Comparison, Condition};
 
+use crate::buffer::WeakBuffer;
 use crate::command::{Command, Launch};
 use crate::executor::Patience;
 use crate::schedule::{Mode, Seat};
@@ -23,6 +26,7 @@ use crate::sharing::NativeHandles;
 use crate::{Arg, Device, Event, Kernel, Result, Schedule, error, fork};
 use backlog::{Backlog, Manner};
 use graph::Work;
+use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 use steps::Procedure;
 use turn::{Purpose, Turn};
@@ -53,13 +57,19 @@ pub(crate) struct Inner {
     sink: Sink,
     seat: Option<Arc<Seat>>,
     native_handle: u64,
+    /// Those that image commands have passed through, and that held ones still keep.
+    temporaries: Mutex<Vec<WeakBuffer>>,
     device: Device,
 }
 
 impl Drop for Inner {
     fn drop(&mut self) {
         if let (Sink::Backlog(backlog), Ok(())) = (&self.sink, fork::check()) {
-            backlog.close();
+            if self.seat.is_some() {
+                self.device.runners().close(backlog)
+            } else {
+                _ = backlog.close()
+            }
         }
     }
 }
@@ -78,6 +88,7 @@ impl Device {
 
     fn queue(&self, priority: i32, seat: Option<Arc<Seat>>, manner: Manner) -> Result<Queue> {
         let stream = self.executor()?.clone().create_stream(priority, manner == Manner::Timed)?;
+        seat.iter().for_each(|_| self.runners().note_queue());
         let native_handle = stream.native_handle();
         let backlog = Backlog::new(
             Turn::new(self.clone(), stream, seat.clone(), manner == Manner::Timed),
@@ -87,6 +98,7 @@ impl Device {
             sink: Sink::Backlog(backlog),
             seat,
             native_handle,
+            temporaries: Mutex::default(),
             device: self.clone(),
         })))
     }
@@ -99,6 +111,7 @@ impl Queue {
             sink: Sink::Graph(graph),
             seat: None,
             native_handle: 0,
+            temporaries: Mutex::default(),
         }))
     }
 

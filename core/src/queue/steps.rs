@@ -1,7 +1,7 @@
 //! Commands that the host takes part in: functions, values in memory, and launches whose grid is in a buffer.
 
 use super::turn::{Held, Queued};
-use super::watch::{Condition, Watch, Word};
+use super::watch::{Awaited, Condition, Watch, Word};
 use crate::command::{Command, Loan, Region};
 use crate::executor::Patience;
 use crate::{Arg, Buffer, Event, Kernel, Queue, Result, ensure, error, sync};
@@ -13,44 +13,45 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 #[derive(Clone)]
 pub(super) struct Procedure(Arc<dyn Fn() -> Vec<Held> + Send + Sync>);
 
+/// Reads up to three words, and has `step` go on with them.
+fn read_then(
+    src: Region<'static>,
+    step: impl FnOnce([u32; 3]) -> Result<Vec<Held>> + Send + 'static,
+) -> Vec<Held> {
+    let words = Arc::<[AtomicU32; 3]>::default();
+    // SAFETY: the step owns the memory, and is not run or dropped until the drain has passed.
+    let dst = unsafe { Loan::new(Arc::as_ptr(&words).cast_mut().cast()) };
+    let step = Box::new(move || step(words.each_ref().map(|word| word.load(Relaxed))));
+    vec![Queued::hold(Command::Read { src, dst }, 0), Held::Drain, Held::Step(step)]
+}
+
 impl Procedure {
-    /// Runs `step` once the host has seen all earlier commands complete.
-    fn after_drain(step: impl Fn() -> Result<Option<Held>> + Send + Sync + 'static) -> Self {
+    /// Runs `step` in its turn, and if it `drains`, once the host has seen all earlier commands complete.
+    fn of_step(drains: bool, step: impl Fn() -> Result<Vec<Held>> + Send + Sync + 'static) -> Self {
         let step = Arc::new(step);
         Self(Arc::new(move || {
             let step = step.clone();
-            vec![Held::Drain, Held::Step(Box::new(move || step()))]
-        }))
-    }
-
-    /// As [`Self::after_drain`], with the words of `src`, of which there are up to three.
-    fn after_read(
-        src: Region<'static>,
-        step: impl Fn([u32; 3]) -> Result<Option<Held>> + Send + Sync + 'static,
-    ) -> Self {
-        let step = Arc::new(step);
-        Self(Arc::new(move || {
-            let (words, step) = (Arc::<[AtomicU32; 3]>::default(), step.clone());
-            // SAFETY: the step owns the memory, and is not run or dropped until the drain has passed.
-            let dst = unsafe { Loan::new(Arc::as_ptr(&words).cast_mut().cast()) };
-            let step = Box::new(move || step(words.each_ref().map(|word| word.load(Relaxed))));
-            vec![
-                Queued::hold(Command::Read { src: src.clone(), dst }, 0),
-                Held::Drain,
-                Held::Step(step),
-            ]
+            drains
+                .then_some(Held::Drain)
+                .into_iter()
+                .chain([Held::Step(Box::new(move || step()))])
+                .collect()
         }))
     }
 
     /// `launch` is bound, and gets its grid from the 12 bytes of `grid`.
     pub(super) fn indirect(launch: Command<'static>, grid: Region<'static>) -> Self {
-        Self::after_read(grid, move |groups| {
-            let mut launch = launch.to_owned()?;
-            if let Command::Launch(launch) = &mut launch {
-                launch.groups = groups;
-            }
-            Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)))
-        })
+        let launch = Arc::new(launch);
+        Self(Arc::new(move || {
+            let launch = launch.clone();
+            read_then(grid.clone(), move |groups| {
+                let mut launch = Command::to_owned(&launch)?;
+                if let Command::Launch(launch) = &mut launch {
+                    launch.groups = groups;
+                }
+                Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)).into_iter().collect())
+            })
+        }))
     }
 
     pub(super) fn items(&self) -> Vec<Held> {
@@ -66,7 +67,7 @@ impl Queue {
         function: impl Fn() -> Result<()> + Send + Sync + 'static,
     ) -> Result<()> {
         let function = Arc::new(function);
-        self.perform(&Procedure::after_drain(move || {
+        self.perform(&Procedure::of_step(true, move || {
             let (function, done) = (function.clone(), Event::on_host());
             let wait = Held::Wait(done.completion.clone());
             sync::run_aside(move || {
@@ -77,7 +78,7 @@ impl Queue {
                     outcome.unwrap_or_else(|_| Err(error!(Internal, "a host function panicked"))),
                 );
             });
-            Ok(Some(wait))
+            Ok(vec![wait])
         }))
     }
 
@@ -86,7 +87,9 @@ impl Queue {
         let word = Word::new(buffer, offset, bits)?;
         ensure!(value <= word.all_bits(), OutOfRange, "{value:#x} does not fit {bits} bits");
         if word.is_on_host() {
-            return self.perform(&Procedure::after_drain(move || word.store(value).map(|()| None)));
+            return self.perform(&Procedure::of_step(true, move || {
+                word.store(value).map(|()| Vec::new())
+            }));
         }
         let (dst, bytes) =
             (buffer.region(self.device(), offset, word.size())?, value.to_le_bytes());
@@ -106,23 +109,21 @@ impl Queue {
         bits: u32,
         condition: Condition,
     ) -> Result<()> {
-        let word = Word::new(buffer, offset, bits)?;
-        condition.check(&word)?;
-        let watch = {
-            let word = word.clone();
-            move || Ok(Watch::start(word.clone(), condition)?.map(Held::Wait))
-        };
-        if word.is_on_host() || !buffer.device().is(self.device()) {
-            return self.perform(&Procedure::after_drain(watch));
+        let awaited = Awaited::new(Word::new(buffer, offset, bits)?, condition)?;
+        let watch = |awaited| Ok(Watch::start(awaited)?.map(Held::Wait).into_iter().collect());
+        if awaited.word.is_on_host() || !buffer.device().is(self.device()) {
+            return self.perform(&Procedure::of_step(true, move || watch(awaited.clone())));
         }
         // The first look goes with the earlier commands.
-        let src = buffer.region(self.device(), offset, word.size())?.to_owned();
-        self.perform(&Procedure::after_read(src, move |[low, high, _]| {
-            if condition.holds(u64::from(high) << 32 | u64::from(low), &word) {
-                Ok(None)
-            } else {
-                watch()
-            }
+        self.perform(&Procedure::of_step(false, move || {
+            let awaited = awaited.clone();
+            Ok(read_then(awaited.word.region()?.to_owned(), move |[low, high, _]| {
+                if awaited.is_met_by(u64::from(high) << 32 | u64::from(low)) {
+                    Ok(Vec::new())
+                } else {
+                    watch(awaited)
+                }
+            }))
         }))
     }
 

@@ -1,6 +1,7 @@
 //! Issues a queue's items, one at a time: paced if the scheduler says so, timed if the queue is, and with their
 //! buffers brought to the device first.
 
+use super::runners::Runner;
 use crate::command::{Command, Launch};
 use crate::event::{Completion, Resolution, Span};
 use crate::executor::{Issue, Patience, Stamp, Stream, Waker};
@@ -39,7 +40,7 @@ impl Queued {
 }
 
 /// Brief work on the host. What it returns takes its place in the queue.
-pub(super) type Step = Box<dyn FnOnce() -> Result<Option<Held>> + Send>;
+pub(super) type Step = Box<dyn FnOnce() -> Result<Vec<Held>> + Send>;
 
 pub(super) enum Held {
     Command(Box<Queued>),
@@ -52,11 +53,11 @@ pub(super) enum Held {
 
 pub(super) enum Progress {
     Done,
-    Next(Held),
+    Next(Vec<Held>),
     /// To be run again once the queue has been woken.
     Gated(Held),
-    /// To be run again by a thread that may block.
-    NeedsRunner(Held),
+    /// To be run again by another kind of thread.
+    Needs(Runner, Held),
 }
 
 /// Whoever has this issues the queue's commands.
@@ -248,34 +249,37 @@ impl Turn {
         true
     }
 
-    /// `waker` makes what wakes the queue, given whether the waking thread may be kept to release it.
-    pub fn run(
-        &mut self,
-        item: Held,
-        patience: Patience,
-        waker: impl Fn(Patience) -> Waker,
-    ) -> Progress {
+    /// `waker` makes what wakes the queue, given who is to release it then.
+    pub fn run(&mut self, item: Held, runner: Runner, waker: impl Fn(Runner) -> Waker) -> Progress {
         if !matches!(item, Held::Command(_) | Held::Marker(..)) {
             self.close_parcel();
         }
         match item {
             Held::Marker(event, purpose) => _ = event.resolve(self.mark(purpose)),
-            Held::Wait(event) if self.pass(&event, || Some(waker(Patience::MayBlock))) => {}
+            Held::Wait(event) if self.pass(&event, || Some(waker(Runner::Quick))) => {}
             Held::Wait(_) => return Progress::Gated(item),
             Held::Command(_) if self.failure.is_some() => {}
             Held::Command(queued) => {
-                return self.run_command(queued, patience, || Some(waker(Patience::Immediate)));
+                return self.run_command(
+                    queued,
+                    if runner == Runner::Patient {
+                        Patience::MayBlock
+                    } else {
+                        Patience::Immediate
+                    },
+                    || Some(waker(Runner::Scheduler)),
+                );
             }
-            _ if patience == Patience::Immediate => return Progress::NeedsRunner(item),
+            _ if runner == Runner::Scheduler => return Progress::Needs(Runner::Quick, item),
             Held::Step(_) if self.failure.is_some() => {}
             Held::Step(step) => match step() {
-                Ok(next) => return next.map_or(Progress::Done, Progress::Next),
+                Ok(next) => return Progress::Next(next),
                 Err(error) => self.failure = Some(error),
             },
             Held::Drain => {
                 let issued = Resolution::on_device(&self.device, self.stream.marks());
                 let Some(outcome) = issued.wait(Some(Instant::now() + DRAIN_SPIN)) else {
-                    issued.notify(waker(Patience::MayBlock));
+                    issued.notify(waker(Runner::Quick));
                     return Progress::Gated(item);
                 };
                 self.note_failure(outcome);
@@ -304,7 +308,7 @@ impl Turn {
                 } {
                     Some(true) => piece = seat.slice(launch, *groups_done),
                     Some(false) => {}
-                    None => return Progress::NeedsRunner(Held::Command(queued)),
+                    None => return Progress::Needs(Runner::Patient, Held::Command(queued)),
                 }
             }
             if is_paced && !self.reserve(piece, waker) {
@@ -316,11 +320,13 @@ impl Turn {
             issued = self.issue_guarded(command, patience, *time);
         }
         match (issued, &*command) {
-            (Ok(Issue::WouldBlock), _) => return Progress::NeedsRunner(Held::Command(queued)),
+            (Ok(Issue::WouldBlock), _) => {
+                return Progress::Needs(Runner::Patient, Held::Command(queued));
+            }
             (Ok(Issue::Issued), Command::Launch(launch @ Launch { part: Some(part), .. })) => {
                 *groups_done += part.groups();
                 if *groups_done < launch.whole().groups() {
-                    return Progress::Next(Held::Command(queued));
+                    return Progress::Next(vec![Held::Command(queued)]);
                 }
             }
             (issued, _) => self.failure = issued.err(),

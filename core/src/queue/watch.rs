@@ -1,7 +1,8 @@
 //! Words of memory that queues wait for. One thread watches them all, for as long as there are any.
 
+use crate::command::Region;
 use crate::event::{Completion, Resolution};
-use crate::{Buffer, Event, Placement, Queue, Result, ensure, error, sync};
+use crate::{Buffer, Event, Placement, Queue, Result, ensure, error};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
 use std::sync::atomic::{
@@ -14,6 +15,8 @@ use std::time::{Duration, Instant};
 /// A word is looked at this often for each time that it has been waited for, up to a longest nap.
 const LOOKS_PER_AGE: u32 = 16;
 const LONGEST_NAP: Duration = Duration::from_millis(1);
+/// How long the thread stays for another word.
+const LINGER: Duration = Duration::from_millis(100);
 /// No sleep is shorter.
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
 
@@ -36,35 +39,47 @@ pub struct Condition {
     pub mask: u64,
 }
 
-impl Condition {
-    pub(super) fn check(&self, word: &Word) -> Result<()> {
+/// A word and its condition. Its reference to the buffer is counted apart from those that could write.
+pub(super) struct Awaited {
+    pub word: Word,
+    condition: Condition,
+}
+
+impl Awaited {
+    pub fn new(word: Word, condition: Condition) -> Result<Arc<Self>> {
+        word.buffer.waits().fetch_add(1, SeqCst);
+        let (awaited, value) = (Self { word, condition }, condition.value);
         ensure!(
-            self.value <= word.all_bits(),
+            value <= awaited.word.all_bits(),
             OutOfRange,
-            "{:#x} does not fit {} bits",
-            self.value,
-            word.bits
+            "{value:#x} does not fit {} bits",
+            awaited.word.bits
         );
         ensure!(
-            [0, u64::MAX, self.value].iter().any(|&found| self.holds(found, word)),
+            [0, u64::MAX, value].into_iter().any(|found| awaited.is_met_by(found)),
             InvalidValue,
-            "no word can meet {self:x?}"
+            "no word can meet {condition:x?}"
         );
-        Ok(())
+        Ok(awaited.into())
     }
 
-    pub(super) fn holds(&self, found: u64, word: &Word) -> bool {
-        let mask = self.mask & word.all_bits();
-        match self.comparison {
-            Comparison::Equal => found & mask == self.value & mask,
-            Comparison::AtLeast => found & mask >= self.value & mask,
-            Comparison::And => found & self.value & mask != 0,
-            Comparison::Nor => !(found | self.value) & mask != 0,
+    pub fn is_met_by(&self, found: u64) -> bool {
+        let (value, mask) = (self.condition.value, self.condition.mask & self.word.all_bits());
+        match self.condition.comparison {
+            Comparison::Equal => found & mask == value & mask,
+            Comparison::AtLeast => found & mask >= value & mask,
+            Comparison::And => found & value & mask != 0,
+            Comparison::Nor => !(found | value) & mask != 0,
         }
     }
 }
 
-#[derive(Clone)]
+impl Drop for Awaited {
+    fn drop(&mut self) {
+        self.word.buffer.waits().fetch_sub(1, SeqCst);
+    }
+}
+
 pub(super) struct Word {
     buffer: Buffer,
     offset: u64,
@@ -75,7 +90,7 @@ impl Word {
     pub fn new(buffer: &Buffer, offset: u64, bits: u32) -> Result<Self> {
         ensure!(matches!(bits, 32 | 64), InvalidValue, "a word has 32 or 64 bits, not {bits}");
         let word = Self { buffer: buffer.clone(), offset, bits };
-        buffer.region(buffer.device(), offset, word.size())?;
+        word.region()?;
         ensure!(
             offset.is_multiple_of(word.size()),
             InvalidValue,
@@ -83,6 +98,10 @@ impl Word {
             word.size()
         );
         Ok(word)
+    }
+
+    pub fn region(&self) -> Result<Region<'_>> {
+        self.buffer.region(self.buffer.device(), self.offset, self.size())
     }
 
     pub fn size(&self) -> u64 {
@@ -153,10 +172,9 @@ impl Reader {
 }
 
 pub(super) struct Watch {
-    word: Word,
-    condition: Condition,
+    awaited: Arc<Awaited>,
     reader: Option<Reader>,
-    /// Nothing else had the buffer when the newest look began, so that look is the last.
+    /// Nothing could write to the buffer any more when the newest look began.
     is_last_look: bool,
     since: Instant,
     met: Arc<Completion>,
@@ -168,46 +186,48 @@ static ARRIVED: Condvar = Condvar::new();
 
 impl Watch {
     /// `None` if the condition holds already.
-    pub fn start(word: Word, condition: Condition) -> Result<Option<Arc<Completion>>> {
-        let reader = match word.is_on_host() {
-            true if condition.holds(word.load()?, &word) => return Ok(None),
-            true => None,
-            false => Some(Reader {
-                queue: word.buffer.device().direct_queue()?,
-                found: Arc::default(),
-                under_way: None,
-            }),
-        };
+    pub fn start(awaited: Arc<Awaited>) -> Result<Option<Arc<Completion>>> {
+        if awaited.word.is_on_host() && awaited.is_met_by(awaited.word.load()?) {
+            return Ok(None);
+        }
         let (met, mut arrivals) = (Completion::open(), ARRIVALS.lock());
         if arrivals.is_none() {
-            sync::run_aside(watch_all);
+            let spawned = std::thread::Builder::new().name("gp-watch".into()).spawn(watch_all);
+            spawned.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
         }
-        let watch = Self {
-            word,
-            condition,
-            reader,
+        arrivals.get_or_insert_default().push(Self {
+            awaited,
+            reader: None,
             is_last_look: false,
             since: Instant::now(),
             met: met.clone(),
-        };
-        arrivals.get_or_insert_default().push(watch);
+        });
         ARRIVED.notify_all();
         Ok(Some(met))
     }
 
     fn is_met(&mut self) -> Result<bool> {
+        let word = &self.awaited.word;
         if self.reader.as_ref().is_none_or(|reader| reader.under_way.is_none()) {
-            self.is_last_look = self.word.buffer.is_only_reference();
+            self.is_last_look = word.buffer.is_only_waited_for();
         }
-        let found = match &mut self.reader {
-            Some(reader) => reader.poll(&self.word)?,
-            None => Some(self.word.load()?),
-        };
-        match found {
-            Some(found) if self.condition.holds(found, &self.word) => Ok(true),
+        // A read comes after the writes that are still under way.
+        if self.reader.is_none() && (self.is_last_look || !word.is_on_host()) {
+            self.reader = Some(Reader {
+                queue: word.buffer.device().direct_queue()?,
+                found: Arc::default(),
+                under_way: None,
+            });
+        }
+        match self
+            .reader
+            .as_mut()
+            .map_or_else(|| word.load().map(Some), |reader| reader.poll(word))?
+        {
+            Some(found) if self.awaited.is_met_by(found) => Ok(true),
             Some(_) if self.is_last_look => Err(error!(
                 Abandoned,
-                "{} was released while a queue waited for a value in it", self.word.buffer
+                "{} was released while a queue waited for a value in it", word.buffer
             )),
             _ => Ok(false),
         }
@@ -218,10 +238,11 @@ fn watch_all() {
     let mut watches = Vec::<Watch>::new();
     loop {
         let mut arrivals = ARRIVALS.lock();
-        let nap =
-            watches.last().map_or(Duration::ZERO, |newest| newest.since.elapsed() / LOOKS_PER_AGE);
+        let nap = watches
+            .last()
+            .map_or(LINGER, |newest| LONGEST_NAP.min(newest.since.elapsed() / LOOKS_PER_AGE));
         if nap >= SHORTEST_NAP && arrivals.as_ref().is_some_and(Vec::is_empty) {
-            ARRIVED.wait_for(&mut arrivals, nap.min(LONGEST_NAP));
+            ARRIVED.wait_for(&mut arrivals, nap);
         }
         watches.extend(arrivals.iter_mut().flat_map(|arrivals| arrivals.drain(..)));
         if watches.is_empty() {

@@ -5,6 +5,7 @@ use crate::Result;
 use crate::command::{Command, Use};
 use crate::executor::Patience;
 use crate::image::Backing;
+use crate::rect::Layout;
 use parking_lot::MutexGuard;
 use smallvec::SmallVec;
 use std::ops::Range;
@@ -22,19 +23,14 @@ type Claim<'a> = (&'a Membership, MutexGuard<'a, Vec<Backing>>);
 fn spread_uses<'a>(command: &'a Command) -> SmallVec<[(&'a Membership, Use<'a>); 4]> {
     let mut uses = SmallVec::<[(&Membership, Use); 4]>::new();
     command.each_use(&mut |it| {
-        let membership = it.object.copies().membership.get().map(|membership| &**membership);
-        uses.extend(
-            membership
-                .filter(|it| !(it.spread.is_exposed && it.bare.is(&it.spread.home)))
-                .zip(Some(it)),
-        );
+        uses.extend(it.object.copies().0.get().map(|membership| &**membership).zip(Some(it)));
     });
     uses.sort_by_key(|(membership, _)| Arc::as_ptr(&membership.spread));
     uses
 }
 
 impl Spread {
-    fn carry(&self, dst: &Backing, src: &Backing, range: Range<u64>) -> Result<()> {
+    pub(super) fn carry(&self, dst: &Backing, src: &Backing, range: Range<u64>) -> Result<()> {
         let moved = link::carry(dst, src, self.shape.as_ref(), range).map_err(|error| {
             error.context(format_args!(
                 "moving data from {} to {}",
@@ -59,6 +55,34 @@ impl Spread {
 }
 
 impl Membership {
+    fn is_copy_of_exposed(&self) -> bool {
+        self.spread.is_exposed && !self.bare.is(&self.spread.home)
+    }
+
+    /// The host may be using the bytes between a rect's rows.
+    fn write_back(&self, written: &Use) -> Result<()> {
+        let (Some((pitches, extent)), Backing::Rows(home), Backing::Rows(own)) =
+            (written.rows, &self.spread.home, &self.bare)
+        else {
+            return self.spread.carry(&self.spread.home, &self.bare, written.range.clone());
+        };
+        let layout = Layout {
+            origin: [written.range.start, 0, 0],
+            row_pitch: pitches.row,
+            slice_pitch: pitches.slice,
+        };
+        // SAFETY: the rect lies in the buffer, all of which is at that address.
+        unsafe {
+            own.device().direct_queue()?.read_rect_raw(
+                own,
+                &layout,
+                home.host_address()?.as_ptr(),
+                &layout,
+                extent,
+            )
+        }
+    }
+
     fn is_among(&self, current: &[Backing]) -> bool {
         current.iter().any(|it| it.is(&self.bare))
     }
@@ -75,7 +99,8 @@ impl<'a> Claims<'a> {
             (spread_uses(command), Self::default(), patience == Patience::MayBlock);
         let objects = || uses.chunk_by(|(a, _), (b, _)| Arc::ptr_eq(&a.spread, &b.spread));
         let content_size = |own: &Membership| {
-            let is_stale = may_block && !own.is_among(&own.spread.current.lock());
+            let is_stale =
+                may_block && !own.spread.is_exposed && !own.is_among(&own.spread.current.lock());
             if is_stale { own.spread.content_size() } else { Ok(u64::MAX) }
         };
         let sizes: SmallVec<[_; 4]> =
@@ -89,7 +114,7 @@ impl<'a> Claims<'a> {
             };
             let is_replaced =
                 uses.iter().all(|(_, it)| it.overwrites && it.range == (0..it.object.size()));
-            if spread.is_exposed {
+            if own.is_copy_of_exposed() {
                 if !may_block {
                     return Ok(None);
                 }
@@ -99,7 +124,7 @@ impl<'a> Claims<'a> {
                 needed.try_for_each(|(_, it)| {
                     spread.carry(&own.bare, &spread.home, it.range.clone())
                 })?;
-            } else if !own.is_among(&current) && !is_replaced {
+            } else if !spread.is_exposed && !own.is_among(&current) && !is_replaced {
                 if !may_block {
                     return Ok(None);
                 }
@@ -118,10 +143,9 @@ impl<'a> Claims<'a> {
     pub fn settle(mut self, command: &'a Command) -> Result<()> {
         let mut unclaimed = SmallVec::<[_; 2]>::new();
         for (own, written) in spread_uses(command).into_iter().filter(|(_, it)| it.writes) {
-            match self.0.iter_mut().find(|(claimed, _)| std::ptr::eq(*claimed, own)) {
-                _ if own.spread.is_exposed => {
-                    own.spread.carry(&own.spread.home, &own.bare, written.range)?
-                }
+            match self.0.iter_mut().find(|(claimed, _)| Arc::ptr_eq(&claimed.spread, &own.spread)) {
+                _ if own.is_copy_of_exposed() => own.write_back(&written)?,
+                _ if own.spread.is_exposed => {}
                 Some((_, current)) => make_only(current, own),
                 None => unclaimed.push(own),
             }

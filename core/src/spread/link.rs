@@ -84,7 +84,7 @@ type SharedLink = Arc<Mutex<Link>>;
 static LINKS: Mutex<Vec<([Device; 2], SharedLink)>> = Mutex::new(Vec::new());
 
 /// For when the device that this is the bare twin of closes.
-pub(crate) fn unlink(bare: &Device) {
+pub(super) fn unlink(bare: &Device) {
     let unwanted: Vec<_> =
         LINKS.lock().extract_if(.., |(ends, _)| ends.iter().any(|end| end.is(bare))).collect();
     drop(unwanted);

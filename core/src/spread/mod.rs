@@ -7,7 +7,6 @@ mod claims;
 mod link;
 
 pub(crate) use claims::Claims;
-pub(crate) use link::unlink;
 
 use crate::command::Command;
 use crate::executor::Patience;
@@ -17,7 +16,7 @@ use crate::{Buffer, Device, Placement, Queue, Result, ensure};
 use parking_lot::Mutex;
 use std::borrow::Cow;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, OnceLock, Weak};
 
 /// A word that says how many of a buffer's bytes are in use.
 #[derive(Clone)]
@@ -34,6 +33,7 @@ struct Spread {
     shape: Option<ImageShape>,
     /// Whether the host can reach it at home, at any time, which then always has the truth.
     is_exposed: bool,
+    replicas: Mutex<Vec<Backing>>,
     /// Never empty. Locked for as long as a command is being issued on any of them.
     current: Mutex<Vec<Backing>>,
     counter: Mutex<Option<Counter>>,
@@ -47,31 +47,54 @@ struct Membership {
 
 /// What a buffer or a hardware image knows of its like on other devices.
 #[derive(Default)]
-pub(crate) struct Copies {
-    membership: OnceLock<Box<Membership>>,
-    /// Only the original has any.
-    replicas: Mutex<Vec<Backing>>,
-}
+pub(crate) struct Copies(OnceLock<Box<Membership>>);
 
 impl Copies {
     pub fn is_spread(&self) -> bool {
-        self.membership.get().is_some()
+        self.0.get().is_some()
     }
 
-    pub fn has_no_replica_in_use(&self) -> bool {
-        self.replicas
-            .lock()
-            .iter()
-            .all(|it| matches!(it, Backing::Rows(replica) if replica.is_only_reference()))
+    pub fn has_replica_in_use(&self) -> bool {
+        self.0.get().is_some_and(|it| Arc::strong_count(&it.spread) > 1)
+    }
+}
+
+/// The objects of other devices that have a replica on one. They do not keep it open.
+#[derive(Default)]
+pub(crate) struct Guests(Mutex<Vec<Weak<Spread>>>);
+
+impl Guests {
+    fn add(&self, spread: &Arc<Spread>) {
+        let mut guests = self.0.lock();
+        if guests.len() == guests.capacity() {
+            guests.retain(|guest| guest.strong_count() > 0);
+        }
+        guests.push(Arc::downgrade(spread));
+    }
+
+    /// For when the device closes, whose bare twin this is.
+    pub fn send_home(&self, bare: &Device) {
+        let is_elsewhere = |replica: &Backing| !replica.device().is(bare);
+        for spread in self.0.lock().iter().filter_map(Weak::upgrade) {
+            spread.replicas.lock().retain(is_elsewhere);
+            let mut current = spread.current.lock();
+            if current.iter().any(is_elsewhere) {
+                current.retain(is_elsewhere);
+            } else if spread.carry(&spread.home, &current[0], 0..u64::MAX).is_ok() {
+                // Otherwise it stays where it is, for a later command to fetch or to fail on.
+                *current = vec![spread.home.clone()];
+            }
+        }
+        link::unlink(bare);
     }
 }
 
 impl Backing {
     fn spread(&self, shape: Option<&ImageShape>) -> &Arc<Spread> {
-        let membership = self.copies().membership.get_or_init(|| {
+        let membership = self.copies().0.get_or_init(|| {
             self.device().note_spread();
-            let (home, counter, migrated_bytes) =
-                (self.bare(), Mutex::default(), AtomicU64::default());
+            let (home, (replicas, counter, migrated_bytes)) =
+                (self.twin(self.device().bare()), Default::default());
             let is_exposed =
                 matches!(self, Self::Rows(buffer) if buffer.placement() != Placement::Device);
             let current = Mutex::new(vec![home.clone()]);
@@ -79,6 +102,7 @@ impl Backing {
                 home: home.clone(),
                 shape: shape.copied(),
                 is_exposed,
+                replicas,
                 current,
                 counter,
                 migrated_bytes,
@@ -91,29 +115,34 @@ impl Backing {
     /// Its replica on another device. `shape` is given for a hardware image.
     #[cold]
     fn on(&self, device: &Device, shape: Option<&ImageShape>) -> Result<Self> {
-        let mut replicas = self.copies().replicas.lock();
-        if let Some(known) = replicas.iter().find(|replica| replica.device().is(device)) {
-            return Ok(known.clone());
+        let (spread, bare_device) = (self.spread(shape), device.bare());
+        let mut replicas = spread.replicas.lock();
+        let known = replicas.iter().find(|replica| replica.device().is(bare_device)).cloned();
+        let bare = known.clone().map_or_else(|| self.blank_on(bare_device, shape), Ok)?;
+        replicas.extend(known.is_none().then(|| bare.clone()));
+        drop(replicas);
+        if known.is_none() {
+            device.guests().add(spread);
         }
+        device.note_spread();
+        let replica = bare.twin(device);
+        _ = replica.copies().0.set(Membership { spread: spread.clone(), bare }.into());
+        Ok(replica)
+    }
+
+    fn blank_on(&self, device: &Device, shape: Option<&ImageShape>) -> Result<Self> {
         let executor = device.executor()?.clone();
-        let replica = match (self, shape) {
+        Ok(match (self, shape) {
             (Self::Rows(buffer), _) => Self::Rows(
                 buffer.twin(device, executor.create_buffer(buffer.size(), Placement::Device)?),
             ),
             (_, Some(shape)) if device.has_hardware_image(shape)? => {
                 device.hardware_image(shape, executor.create_image(shape)?).backing
             }
-            (_, shape) => Self::Rows(
-                device.create_placed(shape.map_or(Ok(0), ImageShape::check)?, Placement::Device)?,
-            ),
-        };
-        device.note_spread();
-        _ = replica
-            .copies()
-            .membership
-            .set(Membership { spread: self.spread(shape).clone(), bare: replica.bare() }.into());
-        replicas.push(replica.clone());
-        Ok(replica)
+            (Self::Hardware(image), _) => {
+                Self::Rows(device.create_placed(image.bytes(), Placement::Device)?)
+            }
+        })
     }
 }
 
@@ -177,7 +206,7 @@ impl Shared<'_> {
             Self::Buffer(buffer) => buffer.copies(),
             Self::Image(image) => image.backing.copies(),
         };
-        copies.membership.get().map_or(0, |it| it.spread.migrated_bytes.load(Relaxed))
+        copies.0.get().map_or(0, |it| it.spread.migrated_bytes.load(Relaxed))
     }
 }
 
