@@ -12,6 +12,9 @@ use std::io::{BufRead, BufReader};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
+/// Lavapipe ends a loop after 65,535 rounds.
+const MOST_ROUNDS: u32 = 1 << 15;
+
 fn priority(priority: i32) -> Schedule {
     Schedule { priority, ..Schedule::default() }
 }
@@ -33,6 +36,10 @@ impl Load {
         let info = rig.device.info();
         let mut load =
             Self { kernel: rig.kernel(name), rounds: 1, wave: info.limits.compute_units * 32 };
+        // Other tests' turns on a real GPU would be timed as this kernel's.
+        if info.kind != DeviceKind::Cpu && rig.device.adapter().backend() != "hsa" {
+            return Self { rounds: MOST_ROUNDS, ..load };
+        }
         let (job, wanted) = (
             load.job(rig, load.wave),
             Duration::from_millis(if info.kind == DeviceKind::Cpu { 12 } else { 2 }),
@@ -42,7 +49,7 @@ impl Load {
             load.launch(&rig.queue, &job, [load.wave, 1, 1]);
             rig.queue.finish().map(|()| start.elapsed()).unwrap()
         };
-        while time(&load).min(time(&load)) < wanted && load.rounds < 1 << 15 {
+        while time(&load).min(time(&load)) < wanted && load.rounds < MOST_ROUNDS {
             load.rounds *= 2;
         }
         load
