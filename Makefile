@@ -12,7 +12,7 @@ STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
 DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mesa-dri \
+TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mesa-dri openmpi-bin libopenmpi-dev \
 	glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd \
 	libhsa-runtime-dev libamd-comgr2 rocm-device-libs clang-15 lld-15 clang-19 lld-19
 

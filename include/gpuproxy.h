@@ -689,6 +689,7 @@ gp_status gp_device_describe(uint32_t index, struct gp_device_info *out);
 // The selector is a backend, alone or with an index or a part of a device's name, in any letter case:
 // "vulkan", "opencl:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
 // device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
+// "vulkan:rank", or ":rank" for any backend, gives each process of an MPI or Slurm job its own device.
 gp_status gp_device_open(const char *selector, struct gp_device **out);
 
 gp_status gp_device_get_info(struct gp_device *device, struct gp_device_info *out);

@@ -34,6 +34,7 @@ mod model_check;
 mod module;
 mod parameters;
 mod queue;
+mod rank;
 mod schedule;
 mod select;
 mod spread;

@@ -1,7 +1,7 @@
 //! Lists devices, and picks one from a selector or the environment.
 
 use crate::executor::Executor;
-use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork};
+use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork, rank};
 use std::sync::Arc;
 
 /// A family of devices behind one driver interface.
@@ -63,7 +63,7 @@ pub fn clean_setting(text: &str) -> &str {
     })
 }
 
-fn variable(name: &str) -> String {
+pub(crate) fn variable(name: &str) -> String {
     std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned()
 }
 
@@ -74,8 +74,8 @@ impl Backends {
         Ok(self.0.iter().flat_map(adapters_of).flatten().collect())
     }
 
-    /// A selector is `backend`, `backend:index` or `backend:part of the name`. Without one,
-    /// `GPUPROXY_BACKEND` and `GPUPROXY_DEVICE` decide; without those, the best device present.
+    /// A selector is `backend`, `backend:index`, `backend:rank` or `backend:part of the name`. Without
+    /// one, `GPUPROXY_BACKEND` and `GPUPROXY_DEVICE` decide; without those, the best device present.
     pub fn select(&self, selector: Option<&str>) -> Result<Adapter> {
         match selector.map(clean_setting).filter(|selector| !selector.is_empty()) {
             Some(selector) => self.find(selector, ""),
@@ -89,6 +89,9 @@ impl Backends {
         let backend = clean_setting(backend);
         let device =
             [device_override, device].map(clean_setting).into_iter().find(|it| !it.is_empty());
+        let by_rank = device.is_some_and(|device| device.eq_ignore_ascii_case("rank"));
+        let (local_rank, device) =
+            if by_rank { (Some(rank::local_rank()?), None) } else { (None, device) };
         let named =
             |it: &&Arc<dyn Backend>| backend.is_empty() || it.name().eq_ignore_ascii_case(backend);
         ensure!(
@@ -111,14 +114,15 @@ impl Backends {
             }
         }
         ensure!(!seen.is_empty(), NoDriver, "no device is available. {}", reasons.join(" "));
-        best(&seen, device).cloned().ok_or_else(|| {
+        let best = best(&seen, device).ok_or_else(|| {
             error!(
                 NoDevice,
                 "no device matches {:?} among {}",
                 device.unwrap_or_default(),
                 describe(&seen)
             )
-        })
+        })?;
+        Ok(local_rank.map_or(best, |local_rank| rank::device_for(local_rank, &seen, best)).clone())
     }
 }
 

@@ -1,8 +1,10 @@
 //! Choosing a device, and the settings in the environment.
 
 use crate::assert_fails;
-use gpuproxy::{ErrorKind, backends};
+use gpuproxy::executor::Executor;
+use gpuproxy::{Backend, Backends, DeviceInfo, DeviceKind, ErrorKind, Result, backends};
 use gpuproxy_tests::{Rig, is_own_process, rerun};
+use std::sync::Arc;
 
 #[test]
 fn selectors_work_as_people_type_them() {
@@ -71,6 +73,65 @@ fn the_environment_chooses_the_device_and_never_falls_back() {
     ];
     let refusal = selection_with(&no_drivers);
     assert!(refusal.contains("NoDriver") && refusal.contains("Install"), "{refusal}");
+}
+
+/// Lists this machine's device as others.
+struct Listing(&'static str, Vec<(DeviceKind, u32, &'static str)>);
+
+impl Backend for Listing {
+    fn name(&self) -> &'static str {
+        self.0
+    }
+
+    fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let real = backends().select(None)?.info;
+        let listed = |&(kind, vendor_id, driver): &(_, _, &str)| DeviceInfo {
+            kind,
+            vendor_id,
+            driver: driver.into(),
+            ..real.clone()
+        };
+        Ok(self.1.iter().map(listed).collect())
+    }
+
+    fn open(&self, _: usize) -> Result<Arc<dyn Executor>> {
+        unreachable!("selecting opens nothing")
+    }
+}
+
+#[test]
+fn local_ranks_take_turns_over_the_best_devices() {
+    if is_own_process() {
+        let gpu = |vendor, driver| (DeviceKind::DiscreteGpu, vendor, driver);
+        let (cpu, integrated) = ((DeviceKind::Cpu, 9, "c"), (DeviceKind::IntegratedGpu, 1, "a"));
+        let machine = Backends(vec![
+            Arc::new(Listing("first", vec![cpu])),
+            Arc::new(Listing(
+                "second",
+                vec![integrated, gpu(1, "a"), gpu(1, "b"), gpu(1, "a"), cpu, gpu(2, "d")],
+            )),
+            Arc::new(Listing("third", vec![gpu(1, "a"), gpu(1, "a")])),
+        ]);
+        let select = |selector| machine.select(Some(selector)).map(|it| it.selector());
+        return println!("{:?}", [":rank", "third: RANK\r"].map(select));
+    }
+    let with = |open_mpi, mpich, slurm| {
+        selection_with(&[
+            ("OMPI_COMM_WORLD_LOCAL_RANK", open_mpi),
+            ("MPI_LOCALRANKID", mpich),
+            ("SLURM_LOCALID", slurm),
+        ])
+    };
+    for (printed, [second, third]) in [
+        (with("", "", ""), [1, 0]),
+        (with("1", "", "0"), [3, 1]),
+        (with("", " 2\r", "0"), [5, 0]),
+        (with("", "", "3"), [1, 1]),
+    ] {
+        let expected = format!(r#"[Ok("second:{second}"), Ok("third:{third}")]"#);
+        assert!(printed.contains(&expected), "{expected} is not in {printed}");
+    }
+    assert!(with("", "", "-1").contains(r#"SLURM_LOCALID is "-1", which is not a rank"#));
 }
 
 #[test]
