@@ -1,4 +1,6 @@
 PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+UNITDIR ?= $(PREFIX)/lib/systemd/system
 LIBDIR ?= $(PREFIX)/lib
 INCLUDEDIR ?= $(PREFIX)/include
 CARGO ?= cargo
@@ -7,7 +9,7 @@ CFLAGS ?= -O2 -Wall -Wextra
 
 VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' Cargo.toml)
 RELEASE := $(CARGO_TARGET_DIR)/release
-SOURCES := Cargo.toml Cargo.lock $(shell find spirv core backend-* capi -type f)
+SOURCES := Cargo.toml Cargo.lock $(shell find spirv core backend-* remote capi cli -type f)
 STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
@@ -22,11 +24,13 @@ all: $(RELEASE)/libgpuproxy.so
 
 # A file, not a phony target, so that `sudo make install` after `make` does not need cargo.
 $(RELEASE)/libgpuproxy.so: $(SOURCES)
-	$(CARGO) build --release --locked -p gpuproxy
+	$(CARGO) build --release --locked -p gpuproxy -p gpuproxy-cli
 	@touch $@
 
 install: all
-	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(INCLUDEDIR)"
+	install -d "$(DESTDIR)$(LIBDIR)/pkgconfig" "$(DESTDIR)$(INCLUDEDIR)" "$(DESTDIR)$(BINDIR)" "$(DESTDIR)$(UNITDIR)"
+	install -m 755 $(RELEASE)/gpuproxy "$(DESTDIR)$(BINDIR)"
+	sed 's|@BINDIR@|$(BINDIR)|' cli/gpuproxy@.service >"$(DESTDIR)$(UNITDIR)/gpuproxy@.service"
 	install -m 755 $(RELEASE)/libgpuproxy.so "$(DESTDIR)$(LIBDIR)/libgpuproxy.so.1.$(VERSION)"
 	ln -sf libgpuproxy.so.1.$(VERSION) "$(DESTDIR)$(LIBDIR)/libgpuproxy.so.1"
 	ln -sf libgpuproxy.so.1 "$(DESTDIR)$(LIBDIR)/libgpuproxy.so"
@@ -36,7 +40,8 @@ install: all
 	@if [ -z "$(DESTDIR)" ] && [ "$$(id -u)" = 0 ]; then ldconfig; fi
 
 uninstall:
-	rm -f "$(DESTDIR)$(LIBDIR)"/libgpuproxy.* "$(DESTDIR)$(LIBDIR)/pkgconfig/gpuproxy.pc" "$(DESTDIR)$(INCLUDEDIR)/gpuproxy.h"
+	rm -f "$(DESTDIR)$(LIBDIR)"/libgpuproxy.* "$(DESTDIR)$(LIBDIR)/pkgconfig/gpuproxy.pc" "$(DESTDIR)$(INCLUDEDIR)/gpuproxy.h" \
+		"$(DESTDIR)$(BINDIR)/gpuproxy" "$(DESTDIR)$(UNITDIR)/gpuproxy@.service"
 
 demo:
 	@scripts/need-packages $(DEMO_PACKAGES)

@@ -27,6 +27,7 @@ pub use gpuproxy_core::*;
 
 use gpuproxy_hsa::Hsa;
 use gpuproxy_opencl::OpenCl;
+use gpuproxy_remote::Remote;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock};
 
@@ -38,6 +39,7 @@ pub fn backends() -> &'static Backends {
             Arc::new(Vulkan::default()),
             Arc::new(OpenCl::default()),
             Arc::new(Hsa::default()),
+            Arc::new(Remote),
         ])
     });
     &BACKENDS

@@ -37,7 +37,7 @@ impl Device {
     /// From now on, its queues are scheduled with those of every process of this user that has joined under the
     /// same name on the same hardware, through any backend.
     pub fn join_schedule(&self, name: &str) -> Result<()> {
-        let uuid = self.native_handles()?.uuid;
+        let uuid = self.native_handles().map_or([0; 16], |handles| handles.uuid);
         self.0
             .scheduler
             .join(name, if uuid == [0; 16] { self.info().name.as_bytes() } else { &uuid })
@@ -77,7 +77,7 @@ impl Device {
 
     /// The executor, unless the device is lost or this is a forked child.
     #[inline]
-    pub(crate) fn executor(&self) -> Result<&Arc<dyn Executor>> {
+    pub fn executor(&self) -> Result<&Arc<dyn Executor>> {
         fork::check()?;
         self.0.executor.check_health()?;
         Ok(&self.0.executor)

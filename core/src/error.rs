@@ -1,8 +1,9 @@
+use serde::{Deserialize, Serialize};
 use std::fmt;
 use std::sync::Arc;
 
 /// What a caller can branch on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ErrorKind {
     InvalidValue,
     NullHandle,
@@ -32,7 +33,7 @@ pub enum ErrorKind {
 }
 
 /// A kind, and a message that names the cause with its values.
-#[derive(Clone)]
+#[derive(Clone, Serialize, Deserialize)]
 pub struct Error(Arc<(ErrorKind, String)>);
 
 pub type Result<T> = std::result::Result<T, Error>;

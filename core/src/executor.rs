@@ -7,6 +7,7 @@ use crate::native::{Built, NativeCode};
 use crate::sharing::{NativeHandles, Origin, SharedMemory};
 use crate::{DeviceInfo, Placement, Result};
 use gpuproxy_spirv::{Interface, Program};
+use serde::{Deserialize, Serialize};
 use std::any::Any;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr::NonNull;
@@ -19,7 +20,7 @@ use std::time::Instant;
 pub const TIMELINES: usize = 7;
 
 /// A point on each of a device's timelines; zero is no point.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Marks(pub [u64; TIMELINES]);
 
 impl Marks {

@@ -8,11 +8,12 @@ use crate::queue::Maps;
 use crate::sharing::Custody;
 use crate::spread::Copies;
 use crate::{Buffer, BufferDesc, Device, Result, ensure, error};
+use serde::{Deserialize, Serialize};
 use std::sync::Arc;
 
 pub use gpuproxy_spirv::{AddressMode, Declared, Filter, ImageKind, ImageUse, Sampler};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct ImageShape {
     pub kind: ImageKind,
     pub format: Format,
@@ -21,7 +22,7 @@ pub struct ImageShape {
 }
 
 /// A box of texels.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Area {
     pub origin: [u32; 3],
     pub extent: [u32; 3],
@@ -95,7 +96,7 @@ pub enum Backing {
 }
 
 impl Backing {
-    pub(crate) fn resource(&self) -> &Resource {
+    pub fn resource(&self) -> &Resource {
         match self {
             Self::Rows(buffer) => buffer.resource(),
             Self::Hardware(image) => image.resource(),
@@ -180,7 +181,9 @@ impl Device {
         self.image(shape, Backing::Hardware(HardwareImage::new(self, resource, shape.bytes())))
     }
 
-    pub(crate) fn image(&self, shape: &ImageShape, backing: Backing) -> Image {
+    /// `backing` holds texels of that shape.
+    #[doc(hidden)]
+    pub fn image(&self, shape: &ImageShape, backing: Backing) -> Image {
         Image { shape: *shape, backing, maps: Arc::default(), device: self.clone() }
     }
 }
@@ -192,6 +195,10 @@ impl Image {
 
     pub fn device(&self) -> &Device {
         &self.device
+    }
+
+    pub fn backing(&self) -> &Backing {
+        &self.backing
     }
 
     /// What its texels take.

@@ -2,9 +2,10 @@
 
 use crate::{Result, ensure};
 use gpuproxy_spirv::{BindingKind, Capability, IMAGE_CAPABILITIES, Interface, Program};
+use serde::{Deserialize, Serialize};
 
 /// In order of preference.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum DeviceKind {
     DiscreteGpu,
     IntegratedGpu,
@@ -12,7 +13,7 @@ pub enum DeviceKind {
     Cpu,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct DeviceInfo {
     pub name: String,
     pub driver: String,
@@ -25,7 +26,7 @@ pub struct DeviceInfo {
     pub capabilities: Vec<Capability>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Limits {
     pub memory_size: u64,
     pub max_storage_range: u64,

@@ -75,7 +75,7 @@ impl Kernel {
     }
 
     #[inline]
-    pub(crate) fn is_native(&self) -> bool {
+    pub fn is_native(&self) -> bool {
         self.0.is_native
     }
 

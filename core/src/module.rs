@@ -87,7 +87,8 @@ impl Device {
             .map_err(|error| error.context(path.display()))
     }
 
-    fn module_from(
+    /// As [`Self::create_module`], for code from a file in `folder`, where its headers are looked for.
+    pub fn module_from(
         &self,
         bytes: &[u8],
         desc: &ModuleDesc,
@@ -162,7 +163,7 @@ impl Module {
         if let Code::Portable { source, .. } = &*self.code { source.constants() } else { &[] }
     }
 
-    fn native(&self) -> Result<&Built<Resource>> {
+    pub fn native(&self) -> Result<&Built<Resource>> {
         match &*self.code {
             Code::Native(built) => Ok(built),
             Code::Portable { .. } => Err(error!(

@@ -93,6 +93,23 @@ impl Pointee {
     }
 }
 
+/// The first of the pages that hold a range, their size, and the range's offset in them. Fails unless all are mapped.
+pub fn pages_around(start: NonNull<u8>, size: u64) -> Result<(*mut u8, u64, u64)> {
+    // SAFETY: it only asks.
+    let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
+    let skew = start.addr().get() as u64 % page;
+    let (first, pages) =
+        (start.as_ptr().wrapping_sub(skew as usize), (skew + size).next_multiple_of(page));
+    // SAFETY: with this flag it does nothing but check that the pages are mapped.
+    let is_mapped = unsafe { libc::msync(first.cast(), pages as usize, libc::MS_ASYNC) } == 0;
+    ensure!(
+        is_mapped,
+        InvalidValue,
+        "the {size} bytes at {start:p} are not all the process's memory"
+    );
+    Ok((first, pages, skew))
+}
+
 impl Device {
     /// A buffer that lasts until [`free`]. The host can use the pointer unless it is in device memory.
     pub fn allocate(&self, size: u64, placement: Placement) -> Result<NonNull<u8>> {

@@ -1,6 +1,7 @@
 //! Boxes of rows in linear memory.
 
 use crate::{Result, ensure, error};
+use serde::{Deserialize, Serialize};
 
 /// The bytes of a row, the rows of a slice, and the slices.
 pub type Extent = [u64; 3];
@@ -17,7 +18,7 @@ pub struct Layout {
 }
 
 /// The distance in bytes from a row to the next, and from a slice to the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pitches {
     pub row: u64,
     pub slice: u64,
@@ -89,14 +90,14 @@ impl Layout {
 
 /// A box within a rect.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Part {
+pub struct Part {
     pub corner: [u64; 3],
     pub extent: Extent,
 }
 
 /// Cuts a rect into parts, in order of address, halving until `accept` makes something of each. It must
 /// accept a single byte.
-pub(crate) fn parts<T>(
+pub fn parts<T>(
     extent: Extent,
     mut accept: impl FnMut(Part) -> Option<T>,
 ) -> impl Iterator<Item = T> {
@@ -122,7 +123,7 @@ pub(crate) fn parts<T>(
 
 /// A copy of a rect between two places in host memory.
 #[derive(Clone, Copy)]
-pub(crate) struct HostCopy {
+pub struct HostCopy {
     pub dst: (*mut u8, Pitches),
     pub src: (*const u8, Pitches),
     pub extent: Extent,

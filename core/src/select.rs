@@ -14,6 +14,16 @@ pub trait Backend: Send + Sync {
 
     /// `index` is into [`Self::devices`].
     fn open(&self, index: usize) -> Result<Arc<dyn Executor>>;
+
+    /// What comes before its name in a selector.
+    fn prefix(&self) -> &str {
+        ""
+    }
+
+    /// If the selector starts with an address of this backend's kind: the backends there, and the selector's rest.
+    fn reach<'a>(&self, _selector: &'a str) -> Option<Result<(Backends, &'a str)>> {
+        None
+    }
 }
 
 /// A device that can be opened.
@@ -31,7 +41,7 @@ impl Adapter {
 
     /// Selects exactly this device.
     pub fn selector(&self) -> String {
-        format!("{}:{}", self.backend(), self.index)
+        format!("{}{}:{}", self.backend.prefix(), self.backend(), self.index)
     }
 
     pub fn open(&self) -> Result<Device> {
@@ -68,10 +78,19 @@ pub(crate) fn variable(name: &str) -> String {
 }
 
 impl Backends {
-    /// Every device of every backend that has a driver.
+    /// Every device of every backend that has a driver: here, or on the server that `GPUPROXY_BACKEND` names.
     pub fn adapters(&self) -> Result<Vec<Adapter>> {
         fork::check()?;
-        Ok(self.0.iter().flat_map(adapters_of).flatten().collect())
+        let setting = variable("GPUPROXY_BACKEND");
+        Ok(self.reach(&setting)?.as_ref().map_or(self, |(there, _)| there).own_adapters())
+    }
+
+    fn own_adapters(&self) -> Vec<Adapter> {
+        self.0.iter().flat_map(adapters_of).flatten().collect()
+    }
+
+    fn reach<'a>(&self, selector: &'a str) -> Result<Option<(Self, &'a str)>> {
+        self.0.iter().find_map(|backend| backend.reach(clean_setting(selector))).transpose()
     }
 
     /// A selector is `backend`, `backend:index`, `backend:rank` or `backend:part of the name`. Without
@@ -85,6 +104,11 @@ impl Backends {
 
     fn find(&self, selector: &str, device_override: &str) -> Result<Adapter> {
         fork::check()?;
+        if let Some((there, rest)) = self.reach(selector)? {
+            let is_backend = there.0.iter().any(|it| it.name().eq_ignore_ascii_case(rest.trim()));
+            let colon = if is_backend || rest.contains(':') { "" } else { ":" };
+            return there.find(&format!("{colon}{rest}"), device_override);
+        }
         let (backend, device) = selector.split_once(':').unwrap_or((selector, ""));
         let backend = clean_setting(backend);
         let device =
@@ -99,7 +123,7 @@ impl Backends {
             NoDevice,
             "no backend is named {backend:?}; there are {:?}, with {}",
             self.0.iter().map(|it| it.name()).collect::<Vec<_>>(),
-            describe(&self.adapters()?)
+            describe(&self.own_adapters())
         );
 
         let (mut seen, mut reasons) = (Vec::new(), Vec::new());

@@ -2,9 +2,10 @@
 
 use crate::{Error, Result};
 use rspirv::spirv::ImageFormat;
+use serde::{Deserialize, Serialize};
 
 /// In order of address; in the two packed ones, of bits as stated.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Channels {
     R,
     Rg,
@@ -19,7 +20,7 @@ pub enum Channels {
     Rgb10A2,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Encoding {
     Unorm,
     Snorm,
@@ -30,7 +31,7 @@ pub enum Encoding {
     Srgb,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Format {
     pub channels: Channels,
     pub encoding: Encoding,

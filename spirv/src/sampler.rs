@@ -1,6 +1,8 @@
 //! How a kernel's samples read an image.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Filter {
     #[default]
     Nearest,
@@ -8,7 +10,7 @@ pub enum Filter {
 }
 
 /// What lies past an image's edge.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum AddressMode {
     #[default]
     ClampToEdge,
@@ -20,7 +22,7 @@ pub enum AddressMode {
     MirrorOnce,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Sampler {
     pub filter: Filter,
     /// For each axis but an array's layers, which are always clamped.

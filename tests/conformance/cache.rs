@@ -26,6 +26,8 @@ fn a_kernel_is_built_once_and_a_bad_cache_costs_only_time() {
     let loads_from = |folder: &Path, mib| {
         let [folder, drivers_own] = [folder, drivers_own.path()].map(|path| path.to_str().unwrap());
         let variables = [
+            // A server's cache and log are its own.
+            ("GPUPROXY_BACKEND", rig.device.adapter().backend()),
             ("XDG_CACHE_HOME", folder),
             ("POCL_CACHE_DIR", drivers_own),
             ("GPUPROXY_CACHE_MIB", mib),

@@ -2,23 +2,31 @@
 
 use crate::assert_fails;
 use gpuproxy::executor::Executor;
-use gpuproxy::{Backend, Backends, DeviceInfo, DeviceKind, ErrorKind, Result, backends};
+use gpuproxy::{Adapter, Backend, Backends, DeviceInfo, DeviceKind, ErrorKind, Result, backends};
 use gpuproxy_tests::{Rig, is_own_process, rerun};
 use std::sync::Arc;
+
+/// Its selector's server, if it has one, and the rest.
+fn split(adapter: &Adapter) -> (String, String) {
+    let mut server = adapter.selector();
+    let device = server.split_off(server.rfind(adapter.backend()).unwrap());
+    (server, device)
+}
 
 #[test]
 fn selectors_work_as_people_type_them() {
     let chosen = backends().select(None).unwrap();
-    let (selector, backend, name) = (chosen.selector(), chosen.backend(), &chosen.info.name);
+    let (selector, name, (server, device)) = (chosen.selector(), &chosen.info.name, split(&chosen));
+    let backend = format!("{server}{}", chosen.backend());
     for typed in [
         selector.clone(),
-        format!("\u{feff} {} \r\n", selector.to_uppercase().replace(':', " : ")),
+        format!("\u{feff} {server}{} \r\n", device.to_uppercase().replace(':', " : ")),
         format!("\"{backend}:{}\"", name[1..].to_uppercase()),
     ] {
         assert_eq!(backends().select(Some(&typed)).unwrap().selector(), selector, "{typed:?}");
     }
     assert_fails(
-        backends().select(Some("metal")),
+        backends().select(Some(&format!("{server}metal:0"))),
         ErrorKind::NoDevice,
         &["metal", &selector, name],
     );
@@ -45,7 +53,10 @@ fn the_environment_chooses_the_device_and_never_falls_back() {
         return println!("{:?}", backends().select(None).map(|adapter| adapter.selector()));
     }
     let chosen = backends().select(None).unwrap();
-    let (backend, name) = (chosen.backend().to_uppercase() + "\r", chosen.info.name.to_lowercase());
+    let (backend, name) = (
+        split(&chosen).0 + &chosen.backend().to_uppercase() + "\r",
+        chosen.info.name.to_lowercase(),
+    );
     let selected = format!("Ok({:?})", chosen.selector());
     assert!(
         selection_with(&[("GPUPROXY_BACKEND", &backend), ("GPUPROXY_DEVICE", &name)])
@@ -64,6 +75,7 @@ fn the_environment_chooses_the_device_and_never_falls_back() {
     );
 
     let no_drivers = [
+        ("GPUPROXY_BACKEND", chosen.backend()),
         ("VK_DRIVER_FILES", "/nonexistent"),
         ("VK_ICD_FILENAMES", "/nonexistent"),
         ("OCL_ICD_VENDORS", "/nonexistent"),
@@ -140,7 +152,8 @@ fn the_library_logs_only_when_asked() {
         let rig = Rig::open();
         return rig.assert_holds(&rig.buffer(&[1_u8]), &[1]);
     }
-    let log = |level| String::from_utf8(rerun(&[("GPUPROXY_LOG", level)]).stderr).unwrap();
+    let here = ("GPUPROXY_BACKEND", backends().select(None).unwrap().backend());
+    let log = |level| String::from_utf8(rerun(&[("GPUPROXY_LOG", level), here]).stderr).unwrap();
     assert!(!log("").contains("gpuproxy") && !log("OFF").contains("gpuproxy"));
     assert!(log("1").contains("opened") && !log("1").contains("path="));
     assert!(log(" Trace\r").contains("path="));
@@ -149,7 +162,7 @@ fn the_library_logs_only_when_asked() {
 /// The loader skips a layer that it cannot find, which would make a run prove less than it claims.
 #[test]
 fn the_validation_layer_is_loaded_exactly_when_asked_for() {
-    let rig = Rig::open();
+    let rig = Rig::selected(backends().select(None).unwrap().backend());
     let asked =
         std::env::var("VK_INSTANCE_LAYERS").is_ok_and(|layers| layers.contains("validation"));
     let loaded = std::fs::read_to_string("/proc/self/maps")

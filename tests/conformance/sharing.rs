@@ -9,7 +9,7 @@ use gpuproxy::image::{ImageKind, ImageShape};
 use gpuproxy::rect::Layout;
 use gpuproxy::sharing::{Shared, SharedMemory};
 use gpuproxy::{Arg, Buffer, BufferDesc, Error, Event, Placement, Result};
-use gpuproxy_tests::{Rig, each_rig};
+use gpuproxy_tests::{Rig, each_rig, is_remote};
 use std::os::fd::AsFd;
 use std::time::Duration;
 
@@ -21,6 +21,7 @@ const NVIDIA: u32 = 0x10de;
 fn exporter(importer: &Rig) -> Option<Rig> {
     let (backend, info) = (importer.device.adapter().backend(), importer.device.info());
     match backend {
+        _ if is_remote() => None,
         "vulkan" => Some(Rig::unshared()),
         "opencl" if info.vendor_id == NVIDIA => {
             Some(Rig::selected(&format!("vulkan:{}", info.name)))
@@ -216,6 +217,9 @@ fn what_is_in_outside_use_takes_no_command() {
 #[test]
 fn native_handles_name_the_device_and_each_buffers_place() {
     let rig = Rig::unshared();
+    if is_remote() {
+        return assert_fails(rig.device.native_handles(), Unsupported, &["another process"]);
+    }
     let (device, buffers) =
         (rig.device.native_handles().unwrap(), [rig.zeros(1000), rig.zeros(1000)]);
     let [first, second] =

@@ -8,7 +8,7 @@ pub use disguise::{Disguise, Probe};
 pub use process::{
     clang_for_amd, in_own_process, is_own_process, rerun, resident_bytes, start_again,
 };
-pub use rig::{KERNELS, Rig, code, each_rig, shared_rig};
+pub use rig::{KERNELS, Rig, code, each_rig, is_remote, shared_rig};
 
 use gpuproxy::{ErrorKind, Result};
 

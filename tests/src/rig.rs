@@ -35,10 +35,16 @@ pub fn shared_rig(disguise: Disguise) -> Rig {
     Rig::on(rig.device.clone(), rig.probe.clone())
 }
 
-/// Runs `test` on the device as it is, and in each disguise.
+/// Whether the suite runs through a server.
+pub fn is_remote() -> bool {
+    let selector = std::env::var("GPUPROXY_BACKEND").unwrap_or_default();
+    selector.starts_with("unix:") || selector.starts_with("remote:")
+}
+
+/// Runs `test` on the device as it is, and in each disguise. A server's device has none.
 pub fn each_rig(test: impl Fn(&Rig)) {
     test(&Rig::open());
-    for disguise in DISGUISES {
+    for disguise in DISGUISES.into_iter().filter(|_| !is_remote()) {
         println!("disguised as {disguise:?}");
         test(&shared_rig(disguise));
     }
@@ -80,7 +86,10 @@ impl Rig {
         };
         let probe = Arc::<Probe>::default();
         let backends = Backends(vec![Arc::new(Driver { inner, disguise, probe: probe.clone() })]);
-        Self::on(backends.select(Some(&adapter.selector())).unwrap().open().unwrap(), probe)
+        Self::on(
+            backends.select(adapter.selector().rsplit(['#', '/']).next()).unwrap().open().unwrap(),
+            probe,
+        )
     }
 
     fn on(device: Device, probe: Arc<Probe>) -> Self {

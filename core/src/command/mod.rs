@@ -5,12 +5,13 @@
 
 mod uses;
 
-pub(crate) use uses::{Object, Use};
+pub use uses::{Object, Use};
 
 use crate::executor::Resource;
 use crate::image::{Area, Backing, HardwareImage, Image, Sampler};
 use crate::rect::{Extent, HostCopy, Pitches};
 use crate::{Buffer, Kernel, Result, error};
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
@@ -45,7 +46,7 @@ unsafe impl Sync for Loan {}
 impl Loan {
     /// # Safety
     /// The memory is valid for the command's size, and untouched by others, until it is complete.
-    pub(crate) unsafe fn new(address: *mut u8) -> Self {
+    pub unsafe fn new(address: *mut u8) -> Self {
         Self { address }
     }
 
@@ -77,7 +78,7 @@ pub struct Texture {
 }
 
 /// A box of a grid's workgroups.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct GridPart {
     pub first: [u32; 3],
     pub size: [u32; 3],
@@ -121,7 +122,7 @@ impl Sequence {
         Self { commands, prepared: OnceLock::new() }
     }
 
-    pub(crate) fn commands(&self) -> impl Iterator<Item = &Command<'static>> {
+    pub fn commands(&self) -> impl Iterator<Item = &Command<'static>> {
         self.commands.iter().map(|command| &**command)
     }
 

@@ -8,7 +8,7 @@ use crate::spread::Copies;
 use std::ops::Range;
 
 #[derive(Clone, Copy)]
-pub(crate) enum Object<'a> {
+pub enum Object<'a> {
     Buffer(&'a Buffer),
     Image(&'a HardwareImage),
 }
@@ -30,14 +30,14 @@ impl<'a> Object<'a> {
         }
     }
 
-    pub fn copies(self) -> &'a Copies {
+    pub(crate) fn copies(self) -> &'a Copies {
         match self {
             Self::Buffer(buffer) => buffer.copies(),
             Self::Image(image) => image.copies(),
         }
     }
 
-    pub fn to_backing(self) -> Backing {
+    pub(crate) fn to_backing(self) -> Backing {
         match self {
             Self::Buffer(buffer) => Backing::Rows(buffer.clone()),
             Self::Image(image) => Backing::Hardware(image.clone()),
@@ -49,7 +49,7 @@ impl<'a> Object<'a> {
     }
 }
 
-pub(crate) struct Use<'a> {
+pub struct Use<'a> {
     pub object: Object<'a>,
     pub range: Range<u64>,
     pub writes: bool,
@@ -82,7 +82,7 @@ impl Rect<'_> {
 }
 
 impl Command<'_> {
-    pub(crate) fn each_use<'a>(&'a self, visit: &mut dyn FnMut(Use<'a>)) {
+    pub fn each_use<'a>(&'a self, visit: &mut dyn FnMut(Use<'a>)) {
         match self {
             Self::Launch(launch) => {
                 let writes = |binding: usize| launch.kernel.interface().bindings[binding].writes;

@@ -40,7 +40,9 @@ use std::sync::{Arc, OnceLock};
 use std::time::Instant;
 use storage::{EngineBuffer, Storage};
 use stream::EngineStream;
-use transfer::{Crew, PinnedRanges, Staging};
+use transfer::{PinnedRanges, Staging};
+
+pub use transfer::Crew;
 
 /// The lanes' roles, by index.
 const ROLES: [QueueRole; TIMELINES] = [
@@ -125,7 +127,7 @@ impl Engine {
             lanes: Default::default(),
             lane_users: Mutex::default(),
             staging: Staging::default(),
-            crew: Crew::new(),
+            crew: Crew::default(),
             recent: RecentKernels::default(),
             pinned: PinnedRanges::default(),
             image_writes: RwLock::default(),

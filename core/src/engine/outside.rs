@@ -80,18 +80,7 @@ impl Outside for Arc<Engine> {
         size: u64,
         witness: Sender<()>,
     ) -> Result<(Resource, u64)> {
-        // SAFETY: it only asks.
-        let page = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as u64;
-        let skew = start.addr().get() as u64 % page;
-        let (first, pages) =
-            (start.as_ptr().wrapping_sub(skew as usize), (skew + size).next_multiple_of(page));
-        // SAFETY: with this flag it does nothing but check that the pages are mapped.
-        let is_mapped = unsafe { libc::msync(first.cast(), pages as usize, libc::MS_ASYNC) } == 0;
-        ensure!(
-            is_mapped,
-            InvalidValue,
-            "the {size} bytes at {start:p} are not all the process's memory"
-        );
+        let (first, pages, skew) = crate::pointer::pages_around(start, size)?;
         // SAFETY: the caller keeps the range, and so its pages, until the witness is dropped.
         let pin = || unsafe { self.hardware.device.pin(first, pages) };
         let buffer = self.foreign_buffer(pages, MemoryKind::Host, Some(witness), pin)?;

@@ -7,9 +7,10 @@ pub use source::SourceUnit;
 
 use crate::{Error, Result, ensure, error};
 use gpuproxy_spirv::Interface;
+use serde::{Deserialize, Serialize};
 use std::path::Path;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum NativeFormat {
     OpenClC,
     /// As [`Module::binary`](crate::Module::binary) gives it, for the same kind of device.

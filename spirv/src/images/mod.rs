@@ -18,6 +18,7 @@ use crate::types::Type;
 use crate::{BindingKind, Error, Result, Slot};
 use rspirv::spirv::Capability::{self, *};
 use rspirv::spirv::{Dim, ImageFormat, Op};
+use serde::{Deserialize, Serialize};
 
 /// What a kernel no longer needs of a device once its images are in buffers.
 pub const IMAGE_CAPABILITIES: &[Capability] = &[
@@ -40,7 +41,7 @@ pub const IMAGE_CAPABILITIES: &[Capability] = &[
     StorageTexelBufferArrayNonUniformIndexing,
 ];
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ImageKind {
     D1,
     /// A buffer's bytes, as texels.

@@ -162,7 +162,8 @@ impl Board {
     }
 }
 
-pub(in crate::engine) struct Crew {
+/// Copies host memory on several cores.
+pub struct Crew {
     /// With the caller.
     threads: usize,
     /// `None` where there is one core, or no thread can be started.
@@ -183,8 +184,8 @@ impl Drop for Copying {
     }
 }
 
-impl Crew {
-    pub fn new() -> Self {
+impl Default for Crew {
+    fn default() -> Self {
         // Some cores are left for the lanes' workers and the driver.
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self {
@@ -192,6 +193,15 @@ impl Crew {
             helpers: OnceLock::new(),
             board: Arc::default(),
         }
+    }
+}
+
+impl Crew {
+    /// # Safety
+    /// As `std::ptr::copy_nonoverlapping`.
+    pub unsafe fn copy(&self, rows: HostCopy) {
+        // SAFETY: the caller's promise.
+        drop(unsafe { self.start(rows, Manner::for_transfer(rows.size() as u64)) });
     }
 
     #[inline]

@@ -12,7 +12,7 @@ mod rects;
 mod staging;
 mod write;
 
-pub(super) use crew::Crew;
+pub use crew::Crew;
 pub(super) use pinned::{Pin, PinnedRanges};
 pub(super) use staging::Staging;
 

@@ -1,0 +1,89 @@
+//! The `gpuproxy` command.
+
+use clap::{Args, Parser, Subcommand};
+use gpuproxy::Result;
+use gpuproxy_remote::credentials;
+use gpuproxy_remote::server::{self, Endpoint, Server};
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::process::{Command, ExitCode};
+
+/// Runs one SPIR-V kernel on any GPU
+#[derive(Parser)]
+#[command(name = "gpuproxy", version)]
+struct Arguments {
+    #[command(subcommand)]
+    task: Task,
+}
+
+#[derive(Subcommand)]
+enum Task {
+    /// Offer this machine's devices to other processes or machines
+    Serve(Serve),
+    /// Make server.pem and client.pem, with which a server and its clients know each other
+    Credentials {
+        /// Where to put them [default: ~/.config/gpuproxy]
+        folder: Option<PathBuf>,
+    },
+    /// Serves one client, for `serve`.
+    #[command(hide = true)]
+    Worker,
+}
+
+#[derive(Args)]
+struct Serve {
+    /// A Unix socket to make, for this user alone
+    #[arg(
+        long,
+        value_name = "PATH",
+        conflicts_with = "listen",
+        required_unless_present = "listen"
+    )]
+    socket: Option<PathBuf>,
+    /// An IP address and a port to take TLS connections on, such as 192.0.2.1:7700
+    #[arg(long, value_name = "ADDRESS")]
+    listen: Option<SocketAddr>,
+    /// The server's file from `gpuproxy credentials` [default: ~/.config/gpuproxy/server.pem]
+    #[arg(long, value_name = "FILE", conflicts_with = "socket")]
+    credentials: Option<PathBuf>,
+    /// How many clients to serve at once. Each open device is one
+    #[arg(long, value_name = "COUNT", default_value_t = 64)]
+    max_clients: usize,
+    /// What one client's buffers and images may take [default: all of the device's memory]
+    #[arg(long, value_name = "MIB")]
+    max_memory: Option<u32>,
+}
+
+fn serve(options: Serve) -> Result<()> {
+    let endpoint = match options.listen {
+        Some(address) => Endpoint::Tcp { address, credentials: options.credentials },
+        None => Endpoint::Unix(options.socket.unwrap_or_default()),
+    };
+    let max_memory = options.max_memory.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
+    let server = Server::bind(endpoint, options.max_clients, max_memory)?;
+    println!("Serving at {}", server.selector());
+    server.run(|| {
+        // This stays the same program when its file is upgraded.
+        let mut worker = Command::new("/proc/self/exe");
+        worker.arg("worker");
+        worker
+    })
+}
+
+fn main() -> ExitCode {
+    let backends = gpuproxy::backends();
+    let outcome = match Arguments::parse().task {
+        Task::Serve(options) => serve(options),
+        Task::Credentials { folder } => credentials::create(folder).map(|[server, client]| {
+            println!("The server needs {}, and each client {}.", server.display(), client.display())
+        }),
+        Task::Worker => server::work(backends),
+    };
+    outcome.map_or_else(
+        |error| {
+            eprintln!("gpuproxy: {error}");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}

@@ -1,0 +1,135 @@
+//! Host, shared and registered buffers. Their bytes are on the client, and each command works on a shadow on the server.
+
+use super::bulk::Direction::{FromServer, ToServer};
+use super::executor::{Object, RemoteDevice};
+use crate::protocol::{Call, Id, Rows, Span};
+use gpuproxy_core::command::Use;
+use gpuproxy_core::{Result, error};
+use memmap2::{MmapMut, MmapRaw};
+use parking_lot::Mutex;
+use std::any::Any;
+use std::ptr::NonNull;
+use std::sync::mpsc::Sender;
+
+pub struct HostMemory {
+    address: usize,
+    size: u64,
+    /// Whether the shadow exists. Held during each command.
+    has_shadow: Mutex<bool>,
+    _owner: Box<dyn Any + Send + Sync>,
+}
+
+fn zeros(size: u64) -> Result<MmapMut> {
+    MmapMut::map_anon(size.max(1) as usize).map_err(|cause| {
+        error!(OutOfMemory, "cannot allocate {size} bytes of host memory: {cause}")
+    })
+}
+
+impl HostMemory {
+    pub fn allocate(size: u64) -> Result<Self> {
+        let memory = MmapRaw::from(zeros(size)?);
+        let address = memory.as_mut_ptr().expose_provenance();
+        Ok(Self { address, size, has_shadow: false.into(), _owner: Box::new(memory) })
+    }
+
+    /// # Safety
+    /// The range stays allocated until the witness is dropped.
+    pub unsafe fn lent(start: *mut u8, size: u64, witness: Sender<()>) -> Self {
+        let address = start.expose_provenance();
+        Self { address, size, has_shadow: false.into(), _owner: Box::new(witness) }
+    }
+
+    pub fn start(&self) -> NonNull<u8> {
+        NonNull::new(self.at(0)).expect("memory is not at zero")
+    }
+
+    fn at(&self, offset: u64) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.address + offset as usize)
+    }
+
+    pub fn await_command(&self) {
+        drop(self.has_shadow.lock());
+    }
+}
+
+/// One command's use of such a buffer.
+pub struct HostedUse<'a> {
+    host: &'a HostMemory,
+    span: Span,
+    writes: bool,
+    overwrites: bool,
+}
+
+impl<'a> HostedUse<'a> {
+    pub fn of(object: &'a Object, used: &Use) -> Option<Self> {
+        let span = Span {
+            buffer: object.id,
+            offset: used.range.start,
+            size: used.range.end - used.range.start,
+        };
+        Some(Self {
+            host: object.host.as_ref()?,
+            span,
+            writes: used.writes,
+            overwrites: used.overwrites,
+        })
+    }
+
+    fn address(&self) -> *mut u8 {
+        self.host.at(self.span.offset)
+    }
+}
+
+impl RemoteDevice {
+    /// Sends what a command reads, has `issue` run it, and brings back what it wrote.
+    pub fn with_shadows(
+        &self,
+        stream: Id,
+        mut uses: Vec<HostedUse>,
+        issue: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        uses.sort_by_key(|it| it.span.buffer);
+        let mut turns = Vec::new();
+        for same in uses.chunk_by(|first, second| first.span.buffer == second.span.buffer) {
+            let (host, id) = (same[0].host, same[0].span.buffer);
+            let mut has_shadow = host.has_shadow.lock();
+            if !*has_shadow {
+                self.link.call::<()>(Call::CreateBuffer { id, size: host.size })?;
+                *has_shadow = true;
+            }
+            turns.push(has_shadow);
+        }
+        uses.retain(|it| it.span.size > 0);
+        let transfer = |used: &HostedUse, host: *mut u8, direction| {
+            let rows = Rows::from(used.span);
+            // SAFETY: each address is that of the use's own range, or of a copy of it.
+            unsafe { self.transfer(stream, rows, (host, rows.pitches), direction) }
+        };
+        let mut originals = Vec::new();
+        for used in uses.iter().filter(|used| !used.overwrites) {
+            if used.writes {
+                let mut original = zeros(used.span.size)?;
+                // SAFETY: the range is inside the buffer.
+                unsafe { original.as_mut_ptr().copy_from(used.address(), original.len()) };
+                transfer(used, original.as_mut_ptr(), ToServer)?;
+                originals.push((used, original, zeros(used.span.size)?));
+            } else {
+                transfer(used, used.address(), ToServer)?;
+            }
+        }
+        issue()?;
+        for (used, original, mut result) in originals {
+            transfer(used, result.as_mut_ptr(), FromServer)?;
+            // The host may be using the bytes that the command left alone.
+            for (at, (&new, _)) in
+                result.iter().zip(&*original).enumerate().filter(|(_, (new, old))| new != old)
+            {
+                // SAFETY: as above.
+                unsafe { used.address().add(at).write(new) };
+            }
+        }
+        uses.iter()
+            .filter(|used| used.overwrites)
+            .try_for_each(|used| transfer(used, used.address(), FromServer))
+    }
+}

@@ -1,0 +1,246 @@
+//! One queue's commands on their way to a server. Small ones are orders; those that move much data, or any to the
+//! client, keep their thread until that is done.
+
+use super::bulk::{Direction, HostRows};
+use super::encode::{launch, rows, span};
+use super::executor::{Object, RemoteDevice};
+use super::hosted::HostedUse;
+use crate::protocol::{self, Call, Id, Order, Rows};
+use gpuproxy_core::command::{self, Command, Launch, Payload};
+use gpuproxy_core::executor::{Issue, Marks, Patience, Stamp, Stream, TIMELINES};
+use gpuproxy_core::rect::{HostCopy, Pitches};
+use gpuproxy_core::{Placement, Result};
+use serde_bytes::Bytes;
+use std::cell::{Cell, RefCell};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
+
+const MAX_INLINE_WRITE: u64 = 64 << 10;
+/// A native launch is not cut to fit, and every device takes this many groups on an axis.
+const SURE_GROUPS: u32 = 65_535;
+/// A timeline's points are reached in order, so these have their own.
+const URGENT_TIMELINE: usize = TIMELINES - 2;
+const TIMED_TIMELINE: usize = TIMELINES - 1;
+
+pub struct RemoteStream {
+    device: Arc<RemoteDevice>,
+    id: Id,
+    timeline: usize,
+    last_point: Cell<u64>,
+    has_new_work: Cell<bool>,
+    /// Of the timed commands since the last point.
+    stamps: RefCell<Vec<Stamp>>,
+}
+
+impl RemoteStream {
+    pub fn new(device: Arc<RemoteDevice>, priority: i32, timed: bool) -> Self {
+        let mut users = device.timeline_users.lock();
+        let timeline = match priority {
+            _ if timed => TIMED_TIMELINE,
+            1.. => URGENT_TIMELINE,
+            _ => (0..URGENT_TIMELINE).min_by_key(|&timeline| users[timeline]).unwrap_or(0),
+        };
+        users[timeline] += 1;
+        drop(users);
+        let (id, (last_point, has_new_work, stamps)) = (device.link.new_id(), Default::default());
+        device.link.order(&Order::CreateStream { stream: id, priority, timed });
+        Self { device, id, timeline, last_point, has_new_work, stamps }
+    }
+
+    fn order(&self, command: protocol::Command, timed: bool) {
+        self.has_new_work.set(true);
+        self.device.link.order(&Order::Issue { stream: self.id, timed, command });
+    }
+
+    fn stamp(&self, stamps: [Stamp; 2]) {
+        self.stamps.borrow_mut().extend(stamps);
+        self.order(protocol::Command::Mark, true);
+    }
+
+    /// # Safety
+    /// As [`Stream::issue`].
+    unsafe fn issue_with(
+        &self,
+        command: &Command,
+        patience: Patience,
+        stamps: Option<&[Stamp; 2]>,
+    ) -> Result<Issue> {
+        let mut hosted = Vec::new();
+        command.each_use(&mut |used| {
+            if let command::Object::Buffer(buffer) = used.object {
+                let object = Object::of(buffer.resource());
+                if used.writes && object.is_blank.load(SeqCst) {
+                    object.is_blank.store(false, SeqCst);
+                }
+                hosted.extend(HostedUse::of(object, &used));
+            }
+        });
+        let is_bulk = match command {
+            Command::Write { dst, .. } => dst.size > MAX_INLINE_WRITE,
+            Command::WriteRect { dst, .. } => rows(dst).bytes() > MAX_INLINE_WRITE,
+            _ => matches!(command, Command::Read { .. } | Command::ReadRect { .. }),
+        };
+        if patience == Patience::Immediate && (is_bulk || !hosted.is_empty()) {
+            return Ok(Issue::WouldBlock);
+        }
+        stamps.inspect(|[start, _]| self.stamp([Stamp::default(), start.clone()]));
+        // SAFETY: the caller's promise.
+        let send = || unsafe { self.send(command) };
+        if hosted.is_empty() { send() } else { self.device.with_shadows(self.id, hosted, send) }?;
+        stamps.inspect(|[_, end]| self.stamp([Stamp::default(), end.clone()]));
+        self.device.link.check_health().map(|()| Issue::Issued)
+    }
+
+    /// # Safety
+    /// The same.
+    unsafe fn send(&self, command: &Command) -> Result<()> {
+        use protocol::Command as Sent;
+        let source = |payload: &Payload| match payload {
+            Payload::Bytes(bytes) => bytes.as_ptr().cast_mut(),
+            Payload::Loan(loan) => loan.address(),
+        };
+        let linear = |region| Rows::from(span(region));
+        // SAFETY: a command's host memory has its rows.
+        let sent = unsafe {
+            match command {
+                Command::Write { dst, src } => {
+                    return self.write(linear(dst), (source(src), linear(dst).pitches));
+                }
+                Command::WriteRect { dst, src, host } => {
+                    return self.write(rows(dst), (source(src), *host));
+                }
+                Command::Read { src, dst } => {
+                    return self.read(linear(src), (dst.address(), linear(src).pitches));
+                }
+                Command::ReadRect { src, dst, host } => {
+                    return self.read(rows(src), (dst.address(), *host));
+                }
+                Command::Replay(sequence) => {
+                    return sequence.commands().try_for_each(|it| self.send(it));
+                }
+                Command::Migrate(_) | Command::Mark => return Ok(()),
+                Command::HandOver { object, outward } => {
+                    Sent::HandOver { object: Object::of(object.resource()).id, outward: *outward }
+                }
+                Command::Launch(given) if may_be_refused(given) => {
+                    self.has_new_work.set(true);
+                    return self.device.link.call(Call::Try(self.id, Sent::Launch(launch(given))));
+                }
+                Command::Launch(given) => Sent::Launch(launch(given)),
+                Command::WriteLast { dst, bytes } => Sent::WriteLast(span(dst), Bytes::new(bytes)),
+                Command::Copy { dst, src } => Sent::Copy { dst: span(dst), src: span(src) },
+                Command::CopyRect { dst, src } => Sent::CopyRect { dst: rows(dst), src: rows(src) },
+                Command::Fill { dst, pattern } => Sent::Fill(span(dst), Bytes::new(pattern)),
+                Command::FillRect { dst, pattern } => {
+                    Sent::FillRect(rows(dst), Bytes::new(pattern))
+                }
+                Command::CopyImage(copy) => Sent::CopyImage {
+                    image: Object::of(copy.image.resource()).id,
+                    area: copy.area,
+                    packed: span(&copy.packed),
+                    to_image: copy.to_image,
+                },
+            }
+        };
+        self.order(sent, false);
+        Ok(())
+    }
+
+    /// # Safety
+    /// As [`RemoteDevice::transfer`].
+    unsafe fn write(&self, rows: Rows, host: HostRows) -> Result<()> {
+        if rows.bytes() > MAX_INLINE_WRITE {
+            self.has_new_work.set(true);
+            // SAFETY: the caller's promise.
+            return unsafe { self.device.transfer(self.id, rows, host, Direction::ToServer) };
+        }
+        let (mut packed, extent) = (Vec::with_capacity(rows.bytes() as usize), rows.extent);
+        let walk = HostCopy {
+            dst: (std::ptr::null_mut(), Pitches::default()),
+            src: (host.0, host.1),
+            extent,
+        };
+        // SAFETY: the caller's promise.
+        let run = |start, size| unsafe { std::slice::from_raw_parts(start, size) };
+        walk.each_run(0, walk.size(), |_, row, size| packed.extend_from_slice(run(row, size)));
+        self.order(protocol::Command::Write(rows, Bytes::new(&packed)), false);
+        Ok(())
+    }
+
+    /// # Safety
+    /// The same.
+    unsafe fn read(&self, rows: Rows, host: HostRows) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.device.transfer(self.id, rows, host, Direction::FromServer) }?;
+        // All before it is complete, so only times are left to hear of.
+        self.has_new_work.set(!self.stamps.borrow().is_empty());
+        Ok(())
+    }
+}
+
+/// An order that fails loses the device, so such a launch is a call.
+fn may_be_refused(launch: &Launch) -> bool {
+    let is_odd =
+        launch.kernel.is_native() && launch.groups.iter().any(|&count| count > SURE_GROUPS);
+    is_odd || !launch.textures.is_empty()
+}
+
+impl Stream for RemoteStream {
+    unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
+        // SAFETY: the caller's promise.
+        unsafe { self.issue_with(command, patience, None) }
+    }
+
+    unsafe fn issue_timed(
+        &mut self,
+        command: &Command,
+        patience: Patience,
+        stamps: &[Stamp; 2],
+    ) -> Result<Issue> {
+        // SAFETY: the caller's promise.
+        unsafe { self.issue_with(command, patience, Some(stamps)) }
+    }
+
+    fn can_slice(&self, given: &Launch, patience: Patience) -> Option<bool> {
+        let is_copied = |(_, bound): &(usize, command::Bound)| matches!(bound, command::Bound::Region(region) if region.buffer.placement() != Placement::Device);
+        if given.bound.iter().any(is_copied) {
+            return Some(false);
+        }
+        let ask = || self.device.link.call(Call::CanSlice(self.id, launch(given))).unwrap_or(false);
+        (patience == Patience::MayBlock).then(ask)
+    }
+
+    fn set_paced(&mut self, is_paced: bool) {
+        self.device.link.order(&Order::SetPaced { stream: self.id, is_paced });
+    }
+
+    fn marks(&self) -> Marks {
+        if self.has_new_work.take() {
+            self.last_point.set(self.device.link.add_point(
+                self.id,
+                self.timeline,
+                self.stamps.take(),
+            ));
+        }
+        let mut marks = Marks::default();
+        marks.0[self.timeline] = self.last_point.get();
+        marks
+    }
+
+    fn native_handle(&self) -> u64 {
+        0
+    }
+
+    fn follow(&mut self, marks: Marks) -> Result<()> {
+        self.has_new_work.set(true);
+        self.device.link.order(&Order::Follow { stream: self.id, marks });
+        self.device.link.check_health()
+    }
+}
+
+impl Drop for RemoteStream {
+    fn drop(&mut self) {
+        self.device.timeline_users.lock()[self.timeline] -= 1;
+        self.device.link.order(&Order::Release(self.id));
+    }
+}

@@ -1,0 +1,16 @@
+//! A device in another process or machine, as an [`Executor`](gpuproxy_core::executor::Executor).
+//!
+//! The client validates, holds and schedules commands as it does for a local device. The server gives them, in the
+//! order sent, to a local executor, in a process that serves that client alone.
+
+pub mod credentials;
+pub mod server;
+
+mod channel;
+mod client;
+mod greeting;
+mod protocol;
+mod socket;
+mod window;
+
+pub use client::Remote;

@@ -1,0 +1,180 @@
+//! Answers the requests of one channel.
+
+use super::objects::Object;
+use super::worker::Worker;
+use crate::channel::{Channel, decode};
+use crate::protocol::{Call, Id, Request, Rows, Source};
+use crate::window::Window;
+use gpuproxy_core::command::{Command, Loan};
+use gpuproxy_core::executor::Patience;
+use gpuproxy_core::image::Backing;
+use gpuproxy_core::native::{BuildOptions, Header};
+use gpuproxy_core::rect::Pitches;
+use gpuproxy_core::{
+    DeviceInfo, Interface, KernelDesc, Module, ModuleDesc, ModuleFormat, Result, error,
+};
+use serde::Serialize;
+use serde_bytes::ByteBuf;
+use std::ffi::OsStr;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+pub(super) struct Calls<'a> {
+    pub worker: &'a Worker,
+    pub channel: Channel,
+    pub window: Window,
+}
+
+impl Calls<'_> {
+    pub fn serve(mut self) -> io::Result<()> {
+        loop {
+            let frame = self.channel.reader.frame()?;
+            let Request { after, call } = decode(&frame)?;
+            self.worker.await_orders(after);
+            self.answer(call)?;
+        }
+    }
+
+    fn reply<T: Serialize>(&mut self, answer: impl FnOnce() -> Result<T>) -> io::Result<()> {
+        self.channel.writer.send(&answer())
+    }
+
+    fn answer(&mut self, call: Call) -> io::Result<()> {
+        let (worker, objects) = (self.worker, &self.worker.objects);
+        match call {
+            Call::Devices { backend } => self.reply(|| worker.devices(backend)),
+            Call::Open { backend, index } => self.reply(|| worker.open(backend, index)),
+            Call::CreateBuffer { id, size } => self.reply(|| {
+                objects.add_memory(id, size, |device| {
+                    device.create_buffer(size, &Default::default()).map(Backing::Rows)
+                })
+            }),
+            Call::HasImage(shape) => self.reply(|| objects.device()?.has_hardware_image(&shape)),
+            Call::CreateImage(id, shape) => self.reply(|| {
+                objects.add_memory(id, shape.check()?, |device| {
+                    Ok(device.create_image(&shape)?.backing().clone())
+                })
+            }),
+            Call::CreateKernel { id, words, entry, confined } => self.reply(|| {
+                let desc = ModuleDesc::of_format(ModuleFormat::Spirv);
+                // SAFETY: the client's promise, whose process this is.
+                let desc = if confined { desc } else { unsafe { desc.unchecked() } };
+                worker.add_kernel(id, &objects.device()?.create_module(words, &desc)?, entry, None)
+            }),
+            Call::Build(id, source) => self.reply(|| worker.add_module(id, worker.build(&source)?)),
+            Call::Link { id, objects: ids, options } => self.reply(|| {
+                let parts =
+                    ids.into_iter().map(|id| objects.module(id)).collect::<Result<Vec<_>>>()?;
+                worker.add_module(
+                    id,
+                    objects.device()?.link_modules(&Vec::from_iter(&parts), options)?,
+                )
+            }),
+            Call::Binary(id) => self.reply(|| objects.module(id)?.binary().map(ByteBuf::from)),
+            Call::CreateNativeKernel { id, module, entry, workgroup_size } => self.reply(|| {
+                worker.add_kernel(
+                    id,
+                    &objects.module(module)?,
+                    entry,
+                    Some(workgroup_size).filter(|size| *size != [0; 3]),
+                )
+            }),
+            Call::CanSlice(stream, launch) => self.reply(|| {
+                Ok(objects
+                    .stream(stream)?
+                    .lock()
+                    .inner
+                    .can_slice(&objects.launch(&launch)?, Patience::MayBlock)
+                    == Some(true))
+            }),
+            Call::Try(stream, command) => self
+                .reply(|| objects.stream(stream)?.lock().issue(&objects.command(&command)?, false)),
+            Call::AwaitUses { object, writes } => self.reply(|| {
+                objects.device()?.executor()?.await_uses(objects.memory(object)?.resource(), writes)
+            }),
+            Call::Put { stream, rows, slot } => {
+                self.window.receive(slot, rows.bytes(), &mut self.channel.reader)?;
+                let write = objects.write(rows, self.window.slot(slot, rows.bytes())?);
+                let outcome =
+                    write.and_then(|write| objects.stream(stream)?.lock().issue(&write, false));
+                self.reply(|| outcome)
+            }
+            Call::Get { stream, rows, slot } => {
+                let outcome = worker.read(stream, rows, self.window.slot(slot, rows.bytes())?);
+                self.reply(|| outcome.clone())?;
+                outcome.map_or(Ok(()), |()| {
+                    self.window.send(slot, rows.bytes(), &mut self.channel.writer)
+                })
+            }
+        }
+    }
+}
+
+impl Worker {
+    fn devices(&self, name: &str) -> Result<Vec<DeviceInfo>> {
+        let backend = self.backends.0.iter().find(|backend| backend.name() == name);
+        backend
+            .ok_or_else(|| error!(NoDriver, "the server has no backend named {name:?}"))?
+            .devices()
+    }
+
+    fn open(&self, backend: &str, index: usize) -> Result<DeviceInfo> {
+        // A backend's name alone can be no address of another server.
+        self.devices(backend)?;
+        let device = self.backends.select(Some(&format!("{backend}:{index}")))?.open()?;
+        let info = device.info().clone();
+        self.objects.set_device(device).map(|()| info)
+    }
+
+    fn build(&self, source: &Source) -> Result<Module> {
+        let [folder, working] =
+            source.folders.map(|it| it.map(|bytes| Path::new(OsStr::from_bytes(bytes))));
+        // A folder that is gone has no headers, which the build then says.
+        working.map(std::env::set_current_dir);
+        let headers: Vec<_> =
+            source.headers.iter().map(|&(name, text)| Header { name, text }).collect();
+        // SAFETY: the client's promise, whose process this is.
+        let mut desc =
+            unsafe { ModuleDesc::of_format(ModuleFormat::Native(source.format)).trusted() };
+        desc.build = BuildOptions {
+            options: source.options,
+            headers: &headers,
+            compile_only: source.compile_only,
+        };
+        self.objects.device()?.module_from(source.bytes, &desc, folder)
+    }
+
+    fn add_module(&self, id: Id, module: Module) -> Result<(String, Vec<Interface>)> {
+        let answer = (module.log().into(), module.native()?.kernels.clone());
+        self.objects.add(id, Object::Module(module));
+        Ok(answer)
+    }
+
+    fn add_kernel(
+        &self,
+        id: Id,
+        module: &Module,
+        entry: &str,
+        workgroup_size: Option<[u32; 3]>,
+    ) -> Result<()> {
+        let kernel =
+            module.create_kernel(Some(entry), &KernelDesc { workgroup_size, constants: &[] })?;
+        self.objects.add(id, Object::Kernel(kernel));
+        Ok(())
+    }
+
+    /// `bytes` has room for the rows, with no gaps.
+    fn read(&self, stream: Id, rows: Rows, bytes: &mut [u8]) -> Result<()> {
+        let (executor, stream) = (self.objects.device()?.executor()?, self.objects.stream(stream)?);
+        // SAFETY: the command is complete before this returns.
+        let (src, dst) = (self.objects.rect(rows)?, unsafe { Loan::new(bytes.as_mut_ptr()) });
+        let read = match rows.pitches.is_dense(rows.extent) {
+            true => Command::Read { src: src.hull, dst },
+            false => Command::ReadRect { src, dst, host: Pitches::packed(rows.extent, 1) },
+        };
+        let mut stream = stream.lock();
+        let issued = stream.issue(&read, false);
+        executor.wait(stream.inner.marks(), None).and(issued)
+    }
+}

@@ -1,0 +1,248 @@
+//! Takes connections, and gives each client a worker process. This process loads no driver, and sees no client's data.
+
+mod calls;
+mod objects;
+mod points;
+mod worker;
+
+pub use worker::work;
+
+use crate::channel::Channel;
+use crate::credentials;
+use crate::greeting::{HANDSHAKE_TIME, NO_ROUTE, Ticket, Token, exchange_preambles};
+use crate::socket::Socket;
+use gpuproxy_core::{Result, ensure, error};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
+use rustix::fs::Mode;
+use rustix::process::{DumpableBehavior, set_dumpable_behavior};
+use rustls::{ServerConfig, ServerConnection};
+use serde::{Deserialize, Serialize};
+use std::io::{self, Read};
+use std::net::{SocketAddr, TcpListener};
+use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::fs::FileTypeExt;
+use std::os::unix::net::{UnixListener, UnixStream};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+/// Connections that have not yet proved who they are.
+const MAX_HANDSHAKES: usize = 256;
+/// How long a new client waits for the worker of one that has just left to exit.
+const TURNOVER: Duration = Duration::from_secs(1);
+
+pub enum Endpoint {
+    Unix(PathBuf),
+    Tcp { address: SocketAddr, credentials: Option<PathBuf> },
+}
+
+enum Listener {
+    Unix(UnixListener),
+    Tcp(TcpListener),
+}
+
+/// What a worker is told first.
+#[derive(Serialize, Deserialize)]
+struct Brief {
+    secret: Token,
+    credentials: Option<String>,
+    max_memory: u64,
+}
+
+pub struct Server {
+    listener: Listener,
+    selector: String,
+    tls: Option<(String, Arc<ServerConfig>)>,
+    max_clients: usize,
+    max_memory: u64,
+    /// By route. A connection is passed to its worker through this.
+    workers: Mutex<FxHashMap<Token, Socket>>,
+    has_room: parking_lot::Condvar,
+    handshakes: AtomicUsize,
+}
+
+fn bind_unix(path: &Path) -> io::Result<UnixListener> {
+    let is_socket = path.symlink_metadata().is_ok_and(|it| it.file_type().is_socket());
+    if is_socket
+        && UnixStream::connect(path).is_err_and(|it| it.kind() == io::ErrorKind::ConnectionRefused)
+    {
+        std::fs::remove_file(path)?;
+    }
+    let usual = rustix::process::umask(Mode::from_raw_mode(0o177));
+    let listener = UnixListener::bind(path);
+    rustix::process::umask(usual);
+    listener
+}
+
+/// An IPv6 address takes no IPv4 connections.
+fn bind_tcp(address: SocketAddr) -> io::Result<TcpListener> {
+    use rustix::net::{self, AddressFamily, SocketFlags, SocketType, sockopt};
+    let family = if address.is_ipv6() { AddressFamily::INET6 } else { AddressFamily::INET };
+    let socket = net::socket_with(family, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
+    sockopt::set_socket_reuseaddr(&socket, true)?;
+    if address.is_ipv6() {
+        sockopt::set_ipv6_v6only(&socket, true)?;
+    }
+    net::bind(&socket, &address).and_then(|()| net::listen(&socket, MAX_HANDSHAKES as i32))?;
+    Ok(socket.into())
+}
+
+fn accept(socket: Socket, tls: Option<Arc<ServerConfig>>) -> io::Result<Channel> {
+    let tls = tls.map(ServerConnection::new).transpose().map_err(io::Error::other)?;
+    Channel::new(socket, tls.map(Into::into))
+}
+
+/// Keeps other processes of this user, such as workers, out of this one's memory.
+fn keep_private() -> io::Result<()> {
+    Ok(set_dumpable_behavior(DumpableBehavior::NotDumpable)?)
+}
+
+fn random_token() -> io::Result<Token> {
+    let mut token = NO_ROUTE;
+    rustix::rand::getrandom(&mut token, rustix::rand::GetRandomFlags::empty())?;
+    Ok(token)
+}
+
+impl Server {
+    pub fn bind(endpoint: Endpoint, max_clients: usize, max_memory: u64) -> Result<Self> {
+        keep_private().map_err(|cause| error!(Io, "cannot protect the process: {cause}"))?;
+        let (listener, selector, tls) = match endpoint {
+            Endpoint::Unix(path) => {
+                let listener = bind_unix(&path)
+                    .map_err(|cause| error!(Io, "cannot listen on {}: {cause}", path.display()))?;
+                let mark = if path.to_string_lossy().contains('#') { "#" } else { "" };
+                (Listener::Unix(listener), format!("unix:{}{mark}", path.display()), None)
+            }
+            Endpoint::Tcp { address, credentials: path } => {
+                let path = path.unwrap_or_else(credentials::default_server_file);
+                let text = credentials::read(&path)?;
+                let config = credentials::for_server(&text)
+                    .map_err(|error| error.context(path.display()))?;
+                let bound = bind_tcp(address).and_then(|it| Ok((it.local_addr()?, it)));
+                let (address, listener) =
+                    bound.map_err(|cause| error!(Io, "cannot listen on {address}: {cause}"))?;
+                (Listener::Tcp(listener), format!("remote://{address}"), Some((text, config)))
+            }
+        };
+        let (workers, has_room, handshakes) = Default::default();
+        Ok(Self { listener, selector, tls, max_clients, max_memory, workers, has_room, handshakes })
+    }
+
+    /// What a client sets `GPUPROXY_BACKEND` to.
+    pub fn selector(&self) -> &str {
+        &self.selector
+    }
+
+    /// `worker` makes a command that calls [`work`].
+    pub fn run(&self, worker: fn() -> Command) -> ! {
+        std::thread::scope(|scope| -> ! {
+            loop {
+                let started = self.next_connection().and_then(|socket| {
+                    let place = Handshake::start(&self.handshakes)?;
+                    let serve = move || {
+                        self.serve(socket, place, worker)
+                            .inspect_err(|cause| tracing::warn!("a connection failed: {cause}"))
+                    };
+                    std::thread::Builder::new().spawn_scoped(scope, serve)
+                });
+                if let Err(cause) = started {
+                    tracing::warn!("a connection was refused: {cause}");
+                    // The cause may be a lack of descriptors, which would last.
+                    std::thread::sleep(Duration::from_millis(1));
+                }
+            }
+        })
+    }
+
+    fn next_connection(&self) -> io::Result<Socket> {
+        match &self.listener {
+            Listener::Tcp(listener) => {
+                Socket::tcp(listener.accept()?.0, Instant::now() + HANDSHAKE_TIME)
+            }
+            Listener::Unix(listener) => {
+                let socket =
+                    Socket::new(listener.accept()?.0, Some(Instant::now() + HANDSHAKE_TIME));
+                socket
+                    .is_own_users()?
+                    .then_some(socket)
+                    .ok_or_else(|| io::Error::other("it is another user's"))
+            }
+        }
+    }
+
+    fn serve(
+        &self,
+        mut socket: Socket,
+        handshake: Handshake,
+        worker: fn() -> Command,
+    ) -> io::Result<()> {
+        let route = exchange_preambles(&mut socket, NO_ROUTE)?;
+        if route != NO_ROUTE {
+            let worker = self.workers.lock().get(&route).cloned();
+            return worker
+                .ok_or_else(|| io::Error::other("its session has ended"))?
+                .send_descriptor(socket.as_fd());
+        }
+        let mut lobby = accept(socket, self.tls.as_ref().map(|(_, config)| config.clone()))?;
+        let ticket = Ticket { route: random_token()?, secret: random_token()? };
+        let started = self.start_worker(ticket, worker());
+        _ = lobby.writer.send(&started.as_ref().map(|_| ticket));
+        drop((lobby, handshake));
+        let status = started.map_err(io::Error::other)?.wait();
+        self.workers.lock().remove(&ticket.route);
+        self.has_room.notify_one();
+        let status = status?;
+        status
+            .success()
+            .then_some(())
+            .ok_or_else(|| io::Error::other(format!("its worker ended with {status}")))
+    }
+
+    fn start_worker(&self, ticket: Ticket, mut command: Command) -> Result<Child> {
+        let (mut workers, most) = (self.workers.lock(), self.max_clients);
+        self.has_room.wait_while_for(&mut workers, |workers| workers.len() >= most, TURNOVER);
+        ensure!(workers.len() < most, Limit, "the server has its limit of {most} clients already");
+        let mut start = || {
+            let (own, its) = UnixStream::pair()?;
+            let mut door =
+                Channel::new(Socket::new(own, Some(Instant::now() + HANDSHAKE_TIME)), None)?;
+            let credentials = self.tls.as_ref().map(|(text, _)| text.clone());
+            door.writer.send(&Brief {
+                secret: ticket.secret,
+                credentials,
+                max_memory: self.max_memory,
+            })?;
+            let mut child = command.stdin(OwnedFd::from(its)).spawn()?;
+            // Its reading of the brief must not swallow a descriptor.
+            let mut door = door.reader.socket().clone();
+            door.read_exact(&mut [0])
+                .inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
+            io::Result::Ok((child, door))
+        };
+        let (child, door) =
+            start().map_err(|cause| error!(Io, "the server cannot start a worker: {cause}"))?;
+        workers.insert(ticket.route, door);
+        Ok(child)
+    }
+}
+
+/// A place among the [`MAX_HANDSHAKES`].
+struct Handshake<'a>(&'a AtomicUsize);
+
+impl<'a> Handshake<'a> {
+    fn start(count: &'a AtomicUsize) -> io::Result<Self> {
+        let (before, place) = (count.fetch_add(1, SeqCst), Self(count));
+        (before < MAX_HANDSHAKES)
+            .then_some(place)
+            .ok_or_else(|| io::Error::other(format!("{MAX_HANDSHAKES} handshakes are under way")))
+    }
+}
+
+impl Drop for Handshake<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, SeqCst);
+    }
+}
