@@ -3,10 +3,11 @@
 use clap::{Args, Parser, Subcommand};
 use gpuproxy::Result;
 use gpuproxy_remote::credentials;
-use gpuproxy_remote::server::{self, Endpoint, Server};
+use gpuproxy_remote::server::{self, Endpoint, Limits, Server};
 use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::process::{Command, ExitCode};
+use std::time::Duration;
 
 /// Runs one SPIR-V kernel on any GPU
 #[derive(Parser)]
@@ -52,6 +53,9 @@ struct Serve {
     /// What one client's buffers and images may take [default: all of the device's memory]
     #[arg(long, value_name = "MIB")]
     max_memory: Option<u32>,
+    /// How long a client has to make a broken TCP connection again
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    grace: u32,
 }
 
 fn serve(options: Serve) -> Result<()> {
@@ -59,8 +63,15 @@ fn serve(options: Serve) -> Result<()> {
         Some(address) => Endpoint::Tcp { address, credentials: options.credentials },
         None => Endpoint::Unix(options.socket.unwrap_or_default()),
     };
-    let max_memory = options.max_memory.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
-    let server = Server::bind(endpoint, options.max_clients, max_memory)?;
+    let memory = options.max_memory.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
+    let server = Server::bind(
+        endpoint,
+        Limits {
+            clients: options.max_clients,
+            memory,
+            grace: Duration::from_secs(options.grace.into()),
+        },
+    )?;
     println!("Serving at {}", server.selector());
     server.run(|| {
         // This stays the same program when its file is upgraded.

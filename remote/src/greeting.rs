@@ -4,6 +4,7 @@
 //! A connection with no route asks for a session, and gets a [`Ticket`]. One with a route is passed to that session's
 //! worker, to which it sends a [`Join`].
 
+use crate::connection::Connection;
 use crate::protocol::VERSION;
 use crate::socket::Socket;
 use serde::{Deserialize, Serialize};
@@ -12,6 +13,8 @@ use std::time::Duration;
 
 pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 pub const NO_ROUTE: Token = [0; 16];
+/// The number of a session's control channel. Those for calls follow it.
+pub const CONTROL: u8 = 0;
 const MAGIC: &[u8; 8] = b"gpuproxy";
 
 pub type Token = [u8; 16];
@@ -21,23 +24,59 @@ pub struct Ticket {
     pub route: Token,
     /// The route can be overheard.
     pub secret: Token,
+    /// How long a broken connection may take to be made again.
+    pub grace: Duration,
 }
 
-#[derive(Serialize, Deserialize)]
+/// Starts a channel, or resumes it. The worker answers with its own count of bytes received.
 pub struct Join {
     pub secret: Token,
-    pub is_control: bool,
+    pub channel: u8,
+    pub received: u64,
+}
+
+fn read<const SIZE: usize>(input: &mut impl Read) -> io::Result<[u8; SIZE]> {
+    let mut bytes = [0; SIZE];
+    input.read_exact(&mut bytes).map(|()| bytes)
+}
+
+impl Join {
+    /// Returns the worker's count.
+    pub fn ask(&self, Connection { input, output }: &mut Connection) -> io::Result<u64> {
+        output.write_all(
+            &[&self.secret[..], &[self.channel], &self.received.to_le_bytes()].concat(),
+        )?;
+        let count = u64::from_le_bytes(read(input)?);
+        input.socket.deadline = None;
+        Ok(count)
+    }
+
+    pub fn hear(Connection { input, .. }: &mut Connection) -> io::Result<Self> {
+        Ok(Self {
+            secret: read(input)?,
+            channel: u8::from_le_bytes(read(input)?),
+            received: u64::from_le_bytes(read(input)?),
+        })
+    }
+
+    pub fn grant(Connection { input, output }: &mut Connection, received: u64) -> io::Result<()> {
+        input.socket.deadline = None;
+        output.write_all(&received.to_le_bytes())
+    }
+}
+
+/// The most that a channel has on its way: what the kernels at its two ends hold, or the slots of a window.
+pub fn most_in_flight(channel: u8) -> usize {
+    if channel == CONTROL { 40 << 20 } else { 3 << 20 }
 }
 
 /// Returns the peer's route.
 pub fn exchange_preambles(socket: &mut Socket, route: Token) -> io::Result<Token> {
     socket.write_all(&[&MAGIC[..], &VERSION.to_le_bytes(), &route].concat())?;
-    let (mut magic, mut version, mut route) = ([0; 8], [0; 4], NO_ROUTE);
-    socket.read_exact(&mut magic)?;
-    if magic != *MAGIC {
+    if read(socket)? != *MAGIC {
         return Err(io::Error::other("the other side is not gpuproxy"));
     }
-    socket.read_exact(&mut version).and_then(|()| socket.read_exact(&mut route))?;
+    let (version, route) = (read(socket)?, read(socket)?);
     match u32::from_le_bytes(version) {
         VERSION => Ok(route),
         theirs => Err(io::Error::other(format!(

@@ -8,7 +8,9 @@ pub mod server;
 
 mod channel;
 mod client;
+mod connection;
 mod greeting;
+mod line;
 mod protocol;
 mod socket;
 mod window;

@@ -18,6 +18,12 @@ pub const VERSION: u32 = 1;
 /// Of one session, besides its control channel.
 pub const MAX_CALL_CHANNELS: usize = 64;
 
+/// Creating memory is answered with this much credit, or with none. Buffers within it need no call, since the server
+/// keeps enough in reserve that they cannot fail.
+pub const CREDIT: u64 = 16 << 20;
+/// The least that a buffer takes of that.
+pub const MIN_CHARGE: u64 = 64 << 10;
+
 /// Of an object. The client chooses it.
 pub type Id = u64;
 /// A view of an object's texels.
@@ -106,6 +112,11 @@ pub enum Order<'a> {
         priority: i32,
         timed: bool,
     },
+    /// Within the credit that the last call to create memory gave.
+    CreateBuffer {
+        id: Id,
+        size: u64,
+    },
     Release(Id),
     /// The times of a timed one are reported with the stream's next point.
     Issue {
@@ -128,6 +139,7 @@ pub enum Order<'a> {
         stream: Id,
         timeline: u8,
     },
+    Close,
 }
 
 #[derive(Serialize, Deserialize)]

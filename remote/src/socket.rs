@@ -10,8 +10,8 @@ use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-/// After this long without a sign of life, a TCP peer counts as gone.
-const SILENCE: Duration = Duration::from_secs(30);
+/// After this long without a sign of life, a TCP connection counts as broken.
+const SILENCE: Duration = Duration::from_secs(12);
 
 #[derive(Clone)]
 pub struct Socket {
@@ -30,7 +30,7 @@ impl Socket {
         sockopt::set_socket_keepalive(&stream, true)?;
         sockopt::set_tcp_keepidle(&stream, SILENCE / 3)?;
         sockopt::set_tcp_keepintvl(&stream, SILENCE / 6)?;
-        sockopt::set_tcp_keepcnt(&stream, 4)?;
+        sockopt::set_tcp_user_timeout(&stream, SILENCE.as_millis() as u32)?;
         Ok(Self::new(stream, Some(deadline)))
     }
 

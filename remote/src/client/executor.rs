@@ -3,7 +3,7 @@
 use super::hosted::HostMemory;
 use super::link::{Link, Session};
 use super::stream::RemoteStream;
-use crate::protocol::{Call, Id, Order, Source};
+use crate::protocol::{Call, Id, MIN_CHARGE, Order, Source};
 use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
 use gpuproxy_core::executor::{Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker};
@@ -29,6 +29,7 @@ pub struct RemoteDevice {
     pub crew: Crew,
     /// How many streams each timeline serves.
     pub timeline_users: Mutex<[usize; TIMELINES]>,
+    credit: Mutex<u64>,
     info: DeviceInfo,
 }
 
@@ -56,7 +57,13 @@ impl Drop for Object {
 
 impl RemoteDevice {
     pub fn new(link: Session, info: DeviceInfo) -> Self {
-        Self { link, crew: Crew::default(), timeline_users: Mutex::default(), info }
+        Self {
+            link,
+            crew: Crew::default(),
+            timeline_users: Mutex::default(),
+            credit: 0.into(),
+            info,
+        }
     }
 
     fn object(&self, id: Id, host: Option<HostMemory>) -> Resource {
@@ -69,6 +76,21 @@ impl RemoteDevice {
     ) -> Result<(Resource, T)> {
         let id = self.link.new_id();
         self.link.call(call(id)).map(|answer| (self.object(id, None), answer))
+    }
+
+    pub fn allocate(&self, id: Id, size: u64) -> Result<()> {
+        let mut credit = self.credit.lock();
+        *credit = match credit.checked_sub(size.max(MIN_CHARGE)) {
+            Some(left) => {
+                self.link.order(&Order::CreateBuffer { id, size });
+                left
+            }
+            None => {
+                *credit = 0;
+                self.link.call(Call::CreateBuffer { id, size })?
+            }
+        };
+        Ok(())
     }
 
     fn create_plain<'a>(&self, call: impl FnOnce(Id) -> Call<'a>) -> Result<Resource> {
@@ -91,7 +113,8 @@ impl Executor for RemoteDevice {
 
     fn create_buffer(self: Arc<Self>, size: u64, placement: Placement) -> Result<Resource> {
         if placement == Placement::Device {
-            return self.create_plain(|id| Call::CreateBuffer { id, size });
+            let id = self.link.new_id();
+            return self.allocate(id, size).map(|()| self.object(id, None));
         }
         let (name, memory) = (&self.info.name, self.info.limits.memory_size);
         ensure!(
@@ -111,7 +134,12 @@ impl Executor for RemoteDevice {
     }
 
     fn create_image(self: Arc<Self>, shape: &ImageShape) -> Result<Resource> {
-        self.create_plain(|id| Call::CreateImage(id, *shape))
+        let mut credit = self.credit.lock();
+        *credit = 0;
+        self.create(|id| Call::CreateImage(id, *shape)).map(|(image, granted)| {
+            *credit = granted;
+            image
+        })
     }
 
     fn host_address(&self, buffer: &Resource) -> Result<NonNull<u8>> {

@@ -2,7 +2,7 @@
 
 use super::bulk::Direction::{FromServer, ToServer};
 use super::executor::{Object, RemoteDevice};
-use crate::protocol::{Call, Id, Rows, Span};
+use crate::protocol::{Id, Rows, Span};
 use gpuproxy_core::command::Use;
 use gpuproxy_core::{Result, error};
 use memmap2::{MmapMut, MmapRaw};
@@ -94,7 +94,7 @@ impl RemoteDevice {
             let (host, id) = (same[0].host, same[0].span.buffer);
             let mut has_shadow = host.has_shadow.lock();
             if !*has_shadow {
-                self.link.call::<()>(Call::CreateBuffer { id, size: host.size })?;
+                self.allocate(id, host.size)?;
                 *has_shadow = true;
             }
             turns.push(has_shadow);

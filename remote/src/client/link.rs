@@ -2,9 +2,9 @@
 
 use super::route::Route;
 use crate::channel::{self, Channel, Reader, Writer};
-use crate::greeting::Ticket;
+use crate::greeting::{CONTROL, Ticket};
+use crate::line::Line;
 use crate::protocol::{Call, Id, MAX_CALL_CHANNELS, Order, Report, Request};
-use crate::socket::Socket;
 use crate::window::Window;
 use bytes::BytesMut;
 use gpuproxy_core::executor::{Marks, Stamp, TIMELINES, Waker};
@@ -41,14 +41,16 @@ struct Awaited {
 struct Pool {
     idle: Vec<(Channel, Window)>,
     /// Of all that are open.
-    sockets: Vec<Socket>,
+    lines: Vec<Arc<Line>>,
     busy: usize,
+    /// The last channel's number.
+    opened: u8,
 }
 
 pub struct Link {
     pub route: Arc<Route>,
     ticket: Ticket,
-    control: Socket,
+    control: Arc<Line>,
     /// Taken before the outbox.
     writer: Mutex<Writer>,
     outbox: Mutex<Outbox>,
@@ -75,6 +77,8 @@ impl std::ops::Deref for Session {
 
 impl Drop for Session {
     fn drop(&mut self) {
+        self.order(&Order::Close);
+        self.flush();
         self.end(error!(DeviceLost, "the device is closed"));
     }
 }
@@ -82,12 +86,12 @@ impl Drop for Session {
 impl Link {
     pub fn connect(route: &Arc<Route>) -> Result<Session> {
         let ticket = route.start_session()?;
-        let Channel { reader, writer } =
-            route.join_control(ticket).map_err(|cause| route.unreachable(cause))?;
+        let (Channel { reader, writer }, _) =
+            route.join(ticket, CONTROL).map_err(|cause| route.unreachable(cause))?;
         let session = Session(Arc::new(Self {
             route: route.clone(),
             ticket,
-            control: reader.socket().clone(),
+            control: reader.line.clone(),
             writer: writer.into(),
             outbox: Mutex::default(),
             has_orders: Condvar::new(),
@@ -127,10 +131,10 @@ impl Link {
 
     fn end(&self, reason: Error) -> Error {
         let loss = self.loss.get_or_init(|| reason).clone();
-        self.control.shut_down();
+        self.control.close();
         let mut pool = self.pool.lock();
         pool.idle.clear();
-        pool.sockets.drain(..).for_each(|socket| socket.shut_down());
+        pool.lines.drain(..).for_each(|line| line.close());
         drop(pool);
         drop(self.outbox.lock());
         self.has_orders.notify_all();
@@ -291,18 +295,15 @@ impl Link {
         self.check_health()?;
         pool.busy += 1;
         let idle = pool.idle.pop();
+        pool.opened = pool.opened.saturating_add(idle.is_none().into());
+        let number = pool.opened;
         drop(pool);
         let join = || {
-            let joined = self.route.join_calls(self.ticket);
-            joined.inspect(|(channel, _)| {
-                self.pool.lock().sockets.push(channel.reader.socket().clone())
-            })
+            let joined = self.route.join_calls(self.ticket, number);
+            joined.inspect(|(channel, _)| self.pool.lock().lines.push(channel.reader.line.clone()))
         };
-        // A call that gets no channel has changed nothing.
-        let outcome = idle
-            .map_or_else(join, Ok)
-            .map_err(|cause| self.route.unreachable(cause))
-            .and_then(|(mut channel, mut window)| {
+        let outcome = idle.map_or_else(join, Ok).map_err(|cause| self.lose(cause)).and_then(
+            |(mut channel, mut window)| {
                 let outcome = match talk(&mut channel, &mut window, after) {
                     Err(unsent) if unsent.kind() == io::ErrorKind::InvalidInput => {
                         Err(error!(Limit, "{unsent}"))
@@ -311,7 +312,8 @@ impl Link {
                 };
                 self.pool.lock().idle.push((channel, window));
                 outcome
-            });
+            },
+        );
         self.pool.lock().busy -= 1;
         self.has_channel.notify_one();
         outcome.map_err(|error| match error.kind() {

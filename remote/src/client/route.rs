@@ -1,8 +1,12 @@
 //! A server's address, and making connections to it.
 
 use crate::channel::Channel;
+use crate::connection::Connection;
 use crate::credentials::{self, SERVER_NAME};
-use crate::greeting::{HANDSHAKE_TIME, Join, NO_ROUTE, Ticket, Token, exchange_preambles};
+use crate::greeting::{
+    HANDSHAKE_TIME, Join, NO_ROUTE, Ticket, Token, exchange_preambles, most_in_flight,
+};
+use crate::line::{Line, Recovery, keep_trying};
 use crate::socket::Socket;
 use crate::window::Window;
 use gpuproxy_core::{Error, Result, error};
@@ -66,14 +70,14 @@ impl Route {
         Socket::tcp(stream?, Instant::now() + HANDSHAKE_TIME)
     }
 
-    fn connect(&self, route: Token) -> io::Result<Channel> {
+    fn connect(&self, route: Token) -> io::Result<Connection> {
         let mut socket = self.socket()?;
         exchange_preambles(&mut socket, route)?;
         let start = |config| {
             let name = SERVER_NAME.try_into().map_err(io::Error::other)?;
             ClientConnection::new(config, name).map(Into::into).map_err(io::Error::other)
         };
-        Channel::new(socket, self.tls.clone().map(start).transpose()?)
+        Connection::new(socket, self.tls.clone().map(start).transpose()?)
     }
 
     pub fn unreachable(&self, cause: io::Error) -> Error {
@@ -87,26 +91,37 @@ impl Route {
     }
 
     pub fn start_session(&self) -> Result<Ticket> {
-        let answer = self.connect(NO_ROUTE).and_then(|mut lobby| lobby.reader.receive());
+        let answer =
+            self.connect(NO_ROUTE).and_then(|lobby| Channel::brief(lobby).reader.receive());
         answer.map_err(|cause| self.unreachable(cause))?
     }
 
-    fn join(&self, Ticket { route, secret }: Ticket, is_control: bool) -> io::Result<Channel> {
-        let mut channel = self.connect(route)?;
-        channel.writer.send(&Join { secret, is_control }).map(|()| channel)
-    }
-
-    pub fn join_control(&self, ticket: Ticket) -> io::Result<Channel> {
-        self.join(ticket, true).map(Channel::established)
-    }
-
-    pub fn join_calls(&self, ticket: Ticket) -> io::Result<(Channel, Window)> {
-        let channel = self.join(ticket, false)?;
-        let window = if self.is_local() {
-            Window::accept(channel.reader.socket())
+    /// With the socket that it starts on.
+    pub fn join(self: &Arc<Self>, ticket: Ticket, channel: u8) -> io::Result<(Channel, Socket)> {
+        let route = self.clone();
+        let dial = move |received| {
+            let mut connection = route.connect(ticket.route)?;
+            Join { secret: ticket.secret, channel, received }
+                .ask(&mut connection)
+                .map(|count| (connection, count))
+        };
+        let (connection, _) =
+            if self.is_local() { dial(0) } else { keep_trying(ticket.grace, || true, || dial(0)) }?;
+        let recovery = if self.is_local() {
+            Recovery::None
         } else {
-            Window::private()
-        }?;
-        Ok((channel.established(), window))
+            Recovery::Redial(ticket.grace, Box::new(dial))
+        };
+        let socket = connection.input.socket.clone();
+        Ok((Channel::on(Line::new(connection, recovery, most_in_flight(channel))), socket))
+    }
+
+    pub fn join_calls(
+        self: &Arc<Self>,
+        ticket: Ticket,
+        channel: u8,
+    ) -> io::Result<(Channel, Window)> {
+        let (channel, socket) = self.join(ticket, channel)?;
+        Ok((channel, if self.is_local() { Window::accept(&socket) } else { Window::private() }?))
     }
 }

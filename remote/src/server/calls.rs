@@ -7,7 +7,6 @@ use crate::protocol::{Call, Id, Request, Rows, Source};
 use crate::window::Window;
 use gpuproxy_core::command::{Command, Loan};
 use gpuproxy_core::executor::Patience;
-use gpuproxy_core::image::Backing;
 use gpuproxy_core::native::{BuildOptions, Header};
 use gpuproxy_core::rect::Pitches;
 use gpuproxy_core::{
@@ -45,16 +44,15 @@ impl Calls<'_> {
         match call {
             Call::Devices { backend } => self.reply(|| worker.devices(backend)),
             Call::Open { backend, index } => self.reply(|| worker.open(backend, index)),
-            Call::CreateBuffer { id, size } => self.reply(|| {
-                objects.add_memory(id, size, |device| {
-                    device.create_buffer(size, &Default::default()).map(Backing::Rows)
-                })
-            }),
+            Call::CreateBuffer { id, size } => {
+                self.reply(|| objects.create_buffer(id, size).map(|()| objects.grant_credit()))
+            }
             Call::HasImage(shape) => self.reply(|| objects.device()?.has_hardware_image(&shape)),
             Call::CreateImage(id, shape) => self.reply(|| {
                 objects.add_memory(id, shape.check()?, |device| {
                     Ok(device.create_image(&shape)?.backing().clone())
-                })
+                })?;
+                Ok(objects.grant_credit())
             }),
             Call::CreateKernel { id, words, entry, confined } => self.reply(|| {
                 let desc = ModuleDesc::of_format(ModuleFormat::Spirv);

@@ -8,6 +8,7 @@ mod worker;
 pub use worker::work;
 
 use crate::channel::Channel;
+use crate::connection::Connection;
 use crate::credentials;
 use crate::greeting::{HANDSHAKE_TIME, NO_ROUTE, Ticket, Token, exchange_preambles};
 use crate::socket::Socket;
@@ -50,14 +51,23 @@ struct Brief {
     secret: Token,
     credentials: Option<String>,
     max_memory: u64,
+    grace: Duration,
+}
+
+#[derive(Clone, Copy)]
+pub struct Limits {
+    pub clients: usize,
+    /// In bytes, for each client.
+    pub memory: u64,
+    /// How long a client's objects wait for a broken connection to be made again.
+    pub grace: Duration,
 }
 
 pub struct Server {
     listener: Listener,
     selector: String,
     tls: Option<(String, Arc<ServerConfig>)>,
-    max_clients: usize,
-    max_memory: u64,
+    limits: Limits,
     /// By route. A connection is passed to its worker through this.
     workers: Mutex<FxHashMap<Token, Socket>>,
     has_room: parking_lot::Condvar,
@@ -90,9 +100,9 @@ fn bind_tcp(address: SocketAddr) -> io::Result<TcpListener> {
     Ok(socket.into())
 }
 
-fn accept(socket: Socket, tls: Option<Arc<ServerConfig>>) -> io::Result<Channel> {
+fn accept(socket: Socket, tls: Option<Arc<ServerConfig>>) -> io::Result<Connection> {
     let tls = tls.map(ServerConnection::new).transpose().map_err(io::Error::other)?;
-    Channel::new(socket, tls.map(Into::into))
+    Connection::new(socket, tls.map(Into::into))
 }
 
 /// Keeps other processes of this user, such as workers, out of this one's memory.
@@ -107,7 +117,7 @@ fn random_token() -> io::Result<Token> {
 }
 
 impl Server {
-    pub fn bind(endpoint: Endpoint, max_clients: usize, max_memory: u64) -> Result<Self> {
+    pub fn bind(endpoint: Endpoint, limits: Limits) -> Result<Self> {
         keep_private().map_err(|cause| error!(Io, "cannot protect the process: {cause}"))?;
         let (listener, selector, tls) = match endpoint {
             Endpoint::Unix(path) => {
@@ -128,7 +138,7 @@ impl Server {
             }
         };
         let (workers, has_room, handshakes) = Default::default();
-        Ok(Self { listener, selector, tls, max_clients, max_memory, workers, has_room, handshakes })
+        Ok(Self { listener, selector, tls, limits, workers, has_room, handshakes })
     }
 
     /// What a client sets `GPUPROXY_BACKEND` to.
@@ -186,8 +196,10 @@ impl Server {
                 .ok_or_else(|| io::Error::other("its session has ended"))?
                 .send_descriptor(socket.as_fd());
         }
-        let mut lobby = accept(socket, self.tls.as_ref().map(|(_, config)| config.clone()))?;
-        let ticket = Ticket { route: random_token()?, secret: random_token()? };
+        let mut lobby =
+            Channel::brief(accept(socket, self.tls.as_ref().map(|(_, config)| config.clone()))?);
+        let ticket =
+            Ticket { route: random_token()?, secret: random_token()?, grace: self.limits.grace };
         let started = self.start_worker(ticket, worker());
         _ = lobby.writer.send(&started.as_ref().map(|_| ticket));
         drop((lobby, handshake));
@@ -202,22 +214,22 @@ impl Server {
     }
 
     fn start_worker(&self, ticket: Ticket, mut command: Command) -> Result<Child> {
-        let (mut workers, most) = (self.workers.lock(), self.max_clients);
+        let (mut workers, most) = (self.workers.lock(), self.limits.clients);
         self.has_room.wait_while_for(&mut workers, |workers| workers.len() >= most, TURNOVER);
         ensure!(workers.len() < most, Limit, "the server has its limit of {most} clients already");
         let mut start = || {
             let (own, its) = UnixStream::pair()?;
-            let mut door =
-                Channel::new(Socket::new(own, Some(Instant::now() + HANDSHAKE_TIME)), None)?;
+            let mut door = Socket::new(own, Some(Instant::now() + HANDSHAKE_TIME));
             let credentials = self.tls.as_ref().map(|(text, _)| text.clone());
-            door.writer.send(&Brief {
+            Channel::brief(Connection::new(door.clone(), None)?).writer.send(&Brief {
                 secret: ticket.secret,
                 credentials,
-                max_memory: self.max_memory,
+                max_memory: self.limits.memory,
+                grace: ticket.grace,
             })?;
             let mut child = command.stdin(OwnedFd::from(its)).spawn()?;
             // Its reading of the brief must not swallow a descriptor.
-            let mut door = door.reader.socket().clone();
+
             door.read_exact(&mut [0])
                 .inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
             io::Result::Ok((child, door))

@@ -3,12 +3,12 @@
 //! Ids and ranges are checked, and the rest is taken on trust: a client that may run kernels can already do as it
 //! likes with its own worker.
 
-use crate::protocol::{self, Id, Rows, Span};
+use crate::protocol::{self, CREDIT, Id, Rows, Span};
 use gpuproxy_core::command::{Bound, Command, ImageCopy, Launch, Payload, Rect, Region, Texture};
 use gpuproxy_core::executor::{Issue, Patience, Stamp, Stream};
 use gpuproxy_core::image::Backing;
 use gpuproxy_core::rect::{Layout, Pitches};
-use gpuproxy_core::{Device, Kernel, Module, Result, ensure, error};
+use gpuproxy_core::{Buffer, Device, Kernel, Module, Result, ensure, error};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::borrow::Cow;
@@ -51,6 +51,8 @@ pub(super) struct Objects {
     by_id: Mutex<FxHashMap<Id, Object>>,
     memory: AtomicU64,
     max_memory: u64,
+    /// What backs the client's credit.
+    reserve: Mutex<Option<Buffer>>,
 }
 
 macro_rules! lookup {
@@ -71,7 +73,13 @@ impl Objects {
     lookup!(stream, Stream, Arc<Mutex<ServedStream>>);
 
     pub fn new(max_memory: u64) -> Self {
-        Self { device: OnceLock::new(), by_id: Mutex::default(), memory: 0.into(), max_memory }
+        Self {
+            device: OnceLock::new(),
+            by_id: Mutex::default(),
+            memory: 0.into(),
+            max_memory,
+            reserve: Mutex::default(),
+        }
     }
 
     pub fn device(&self) -> Result<&Device> {
@@ -102,6 +110,26 @@ impl Objects {
             .and_then(create)
             .inspect_err(|_| _ = self.memory.fetch_sub(bytes, SeqCst));
         created.map(|backing| self.add(id, Object::Memory(backing, bytes)))
+    }
+
+    /// If that fails, the reserve is given up for it.
+    pub fn create_buffer(&self, id: Id, size: u64) -> Result<()> {
+        let create =
+            |device: &Device| device.create_buffer(size, &Default::default()).map(Backing::Rows);
+        self.add_memory(id, size, |device| {
+            create(device).or_else(|error| {
+                self.reserve.lock().take().map(drop).map_or(Err(error), |()| create(device))
+            })
+        })
+    }
+
+    pub fn grant_credit(&self) -> u64 {
+        let mut reserve = self.reserve.lock();
+        // Twice as much, since buffers are aligned.
+        *reserve = reserve
+            .take()
+            .or_else(|| self.device().ok()?.create_buffer(2 * CREDIT, &Default::default()).ok());
+        if reserve.is_some() { CREDIT.min(self.max_memory - self.memory.load(SeqCst)) } else { 0 }
     }
 
     pub fn release(&self, id: Id) {

@@ -5,8 +5,10 @@ use super::objects::Objects;
 use super::points::Points;
 use super::{Brief, accept, keep_private};
 use crate::channel::{Channel, Reader, decode};
+use crate::connection::Connection;
 use crate::credentials;
-use crate::greeting::{HANDSHAKE_TIME, Join};
+use crate::greeting::{CONTROL, HANDSHAKE_TIME, Join, most_in_flight};
+use crate::line::{Line, Recovery};
 use crate::protocol::{MAX_CALL_CHANNELS, Order};
 use crate::socket::Socket;
 use crate::window::Window;
@@ -32,6 +34,8 @@ pub(super) struct Worker {
     orders_done: Mutex<u64>,
     has_progressed: Condvar,
     channels: AtomicUsize,
+    /// By their channels' numbers.
+    lines: Mutex<Vec<Option<Arc<Line>>>>,
 }
 
 /// Without running destructors, which a driver's threads may still be using.
@@ -51,7 +55,7 @@ pub fn work(backends: &'static Backends) -> Result<()> {
     let start = || {
         keep_private()?;
         let mut door = Socket::new(io::stdin().as_fd().try_clone_to_owned()?, None);
-        let brief: Brief = Channel::new(door.clone(), None)?.reader.receive()?;
+        let brief: Brief = Channel::brief(Connection::new(door.clone(), None)?).reader.receive()?;
         door.write_all(&[0]).map(|()| (door, brief))
     };
     let (door, brief) = start().map_err(failed)?;
@@ -65,6 +69,7 @@ pub fn work(backends: &'static Backends) -> Result<()> {
         orders_done,
         has_progressed,
         channels,
+        lines: vec![None; 1 + MAX_CALL_CHANNELS].into(),
     });
     while worker.points.get().is_some()
         || door.has_input(HANDSHAKE_TIME).map_err(failed)?
@@ -88,30 +93,37 @@ pub fn work(backends: &'static Backends) -> Result<()> {
 
 impl Worker {
     fn serve(&self, socket: Socket) -> io::Result<()> {
-        let mut channel = accept(socket, self.tls.clone())?;
-        let Join { secret, is_control } = channel.reader.receive()?;
+        let mut connection = accept(socket, self.tls.clone())?;
+        let Join { secret, channel: number, received } = Join::hear(&mut connection)?;
         let difference =
             secret.iter().zip(self.brief.secret).fold(0, |any, (given, own)| any | given ^ own);
-        if difference != 0 {
-            return Err(io::Error::other("its secret is wrong"));
+        let mut lines = self.lines.lock();
+        let place = lines.get_mut(usize::from(number)).filter(|_| difference == 0);
+        let place = place.ok_or_else(|| io::Error::other("its secret or its number is wrong"))?;
+        if let Some(line) = place.clone() {
+            drop(lines);
+            return line
+                .replace(|own| Join::grant(&mut connection, own).map(|()| (connection, received)));
         }
-        let channel = channel.established();
-        if !is_control {
-            let window = if self.tls.is_some() {
-                Window::private()
-            } else {
-                Window::offer(channel.reader.socket())
-            }?;
-            return Calls { worker: self, channel, window }.serve();
+        Join::grant(&mut connection, 0)?;
+        // The session lasts as long as its control channel, and an idle channel is resumed only when it is needed.
+        let grace = (number == CONTROL).then_some(self.brief.grace);
+        let recovery = if self.tls.is_some() { Recovery::Await(grace) } else { Recovery::None };
+        let socket = connection.input.socket.clone();
+        let channel = Channel::on(
+            place.insert(Line::new(connection, recovery, most_in_flight(number))).clone(),
+        );
+        drop(lines);
+        if number != CONTROL {
+            let window =
+                if self.tls.is_some() { Window::private() } else { Window::offer(&socket) };
+            let line = channel.reader.line.clone();
+            return window
+                .and_then(|window| Calls { worker: self, channel, window }.serve())
+                .inspect_err(|_| line.close());
         }
-        let (Channel { mut reader, writer }, mut is_first) = (channel, false);
-        let points = self.points.get_or_init(|| {
-            is_first = true;
-            Points::new(writer)
-        });
-        if !is_first {
-            return Err(io::Error::other("the session has a control channel already"));
-        }
+        let Channel { mut reader, writer } = channel;
+        let points = self.points.get_or_init(|| Points::new(writer));
         let Err(cause) = self.obey(&mut reader, points);
         points.report_loss(error!(DeviceLost, "{cause}"));
         exit(0)
@@ -142,7 +154,7 @@ impl Worker {
             let (executor, start) = (device.executor().map_err(io::Error::other)?, Instant::now());
             // Spinning would take a core from a CPU device.
             let spin = if device.info().kind == DeviceKind::Cpu { Duration::ZERO } else { SPIN };
-            while points.report(executor) && start.elapsed() < spin && !reader.has_input()? {}
+            while points.report(executor) && start.elapsed() < spin && !reader.line.has_input()? {}
             points.watch(executor);
         }
     }
@@ -153,6 +165,8 @@ impl Worker {
             Order::CreateStream { stream, priority, timed } => {
                 objects.create_stream(stream, priority, timed)?
             }
+            Order::Close => exit(0),
+            Order::CreateBuffer { id, size } => objects.create_buffer(id, size)?,
             Order::Release(id) => objects.release(id),
             Order::Issue { stream, timed, command } => {
                 objects.stream(stream)?.lock().issue(&objects.command(&command)?, timed)?
