@@ -14,7 +14,7 @@ STAGE := $(CURDIR)/build/stage
 
 RUN_PACKAGES := build-essential pkg-config glslc libvulkan1 mesa-vulkan-drivers
 DEMO_PACKAGES := $(RUN_PACKAGES) libpng-dev
-TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mesa-dri openmpi-bin libopenmpi-dev \
+TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mesa-dri iproute2 openmpi-bin libopenmpi-dev \
 	glslang-tools spirv-tools vulkan-validationlayers ocl-icd-libopencl1 pocl-opencl-icd \
 	libhsa-runtime-dev libamd-comgr2 rocm-device-libs clang-15 lld-15 clang-19 lld-19
 
@@ -64,6 +64,7 @@ fuzz:
 	$(CARGO) build -p gpuproxy-tests
 	mkdir -p build/corpus && find $(CARGO_TARGET_DIR)/debug/build/gpuproxy-tests-* -name "*.spv" -exec cp {} build/corpus \;
 	$(CARGO) fuzz run --sanitizer none translate build/corpus -- -max_total_time=$(or $(SECONDS),600) -timeout=5 -rss_limit_mb=1024
+	$(CARGO) fuzz run --sanitizer none decode -- -max_total_time=$(or $(SECONDS),60) -timeout=5 -rss_limit_mb=1024
 
 header:
 	GPUPROXY_WRITE_HEADER=1 $(CARGO) test -p gpuproxy --test header

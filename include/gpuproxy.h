@@ -690,6 +690,7 @@ gp_status gp_device_describe(uint32_t index, struct gp_device_info *out);
 // "vulkan", "opencl:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
 // device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
 // "vulkan:rank", or ":rank" for any backend, gives each process of an MPI or Slurm job its own device.
+// "remote://host:port" and "unix:path" are the devices of a `gpuproxy serve`.
 gp_status gp_device_open(const char *selector, struct gp_device **out);
 
 gp_status gp_device_get_info(struct gp_device *device, struct gp_device_info *out);

@@ -31,7 +31,7 @@ use gpuproxy_remote::Remote;
 use gpuproxy_vulkan::Vulkan;
 use std::sync::{Arc, LazyLock};
 
-/// Every backend, in order of preference. A driver is loaded only when its devices are asked for.
+/// Every backend, in order of preference, and the way to servers. A driver is loaded only when its devices are asked for.
 pub fn backends() -> &'static Backends {
     static BACKENDS: LazyLock<Backends> = LazyLock::new(|| {
         logging::start();

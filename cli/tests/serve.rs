@@ -382,3 +382,55 @@ fn a_dropped_connection_resumes_with_each_command_run_once_until_the_grace_perio
     assert_fails(rig.queue.read(&sums, 0, &mut [0; 4]), DeviceLost, &["open it again"]);
     server.await_workers(0);
 }
+
+fn shell(script: &str) {
+    assert!(Command::new("sh").args(["-ec", script]).status().unwrap().success(), "{script}");
+}
+
+#[test]
+fn work_survives_a_link_that_is_cut_and_restored_between_two_network_namespaces() {
+    let Ok(client) = env::var("CLIENT_IN_NAMESPACE") else {
+        let (folder, test) = (credentials(), thread::current().name().unwrap().to_owned());
+        let mut inside = Command::new("unshare");
+        inside
+            .args(["--map-root-user", "--net"])
+            .arg(env::current_exe().unwrap())
+            .args([&test, "--exact"]);
+        let client = folder.path().join("client.pem");
+        let output = inside
+            .env("CLIENT_IN_NAMESPACE", &client)
+            .env("GPUPROXY_CREDENTIALS", &client)
+            .output()
+            .unwrap();
+        return assert!(
+            String::from_utf8_lossy(&output.stdout).contains("ok. 1 passed"),
+            "{output:?}"
+        );
+    };
+    let start = format!(
+        "ip link add name far type veth peer name near netns {}; ip address add 192.0.2.2/24 dev far; ip link set far up
+        exec \"$0\" serve --listen 192.0.2.2:7700 --credentials \"$1\"",
+        std::process::id()
+    );
+    let mut command = Command::new("unshare");
+    command.args(["--net", "sh", "-ec", &start, env!("CARGO_BIN_EXE_gpuproxy")]);
+    let server = Server::start(command.arg(Path::new(&client).with_file_name("server.pem")));
+    shell("ip address add 192.0.2.1/24 dev near; ip link set near up");
+
+    let rig = Rig::selected(&server.selector);
+    let (mix, ones, sums) = (rig.kernel("mix"), rig.buffer(&[1_u32; 64]), rig.zeros(256));
+    let args = [Arg::buffer(0, &ones), Arg::buffer(1, &sums), Arg::push(&1_u32)];
+    let launch = || (0..2000).for_each(|_| rig.queue.launch(&mix, [1; 3], &args).unwrap());
+    let connections =
+        || Command::new("ss").args(["-Htn", "state", "established"]).output().unwrap().stdout;
+    launch();
+    shell("ip link set near down");
+    launch();
+    // Until TCP itself has given up.
+    eventually(|| connections().is_empty());
+    shell("ip link set near up");
+    launch();
+    assert_eq!(rig.read::<u32>(&sums), [6000; 64]);
+    drop((rig, mix, ones, sums));
+    server.await_workers(0);
+}

@@ -16,3 +16,5 @@ mod socket;
 mod window;
 
 pub use client::Remote;
+#[doc(hidden)]
+pub use protocol::{Order, Report, Request};

@@ -42,6 +42,10 @@ impl Window {
         Ok(Self { memory, is_shared: true })
     }
 
+    pub fn whole(&mut self) -> &mut [u8] {
+        &mut self.memory
+    }
+
     pub fn slot_bytes(&self) -> u64 {
         (self.memory.len() / SLOTS) as u64
     }

@@ -148,6 +148,7 @@ pub unsafe extern "C" fn gp_device_describe(index: u32, out: *mut gp_device_info
 /// "vulkan", "opencl:1", "vulkan:H100". NULL takes GPUPROXY_BACKEND and GPUPROXY_DEVICE, else the best
 /// device present, a GPU before a CPU. A name that matches nothing is an error, never another device.
 /// "vulkan:rank", or ":rank" for any backend, gives each process of an MPI or Slurm job its own device.
+/// "remote://host:port" and "unix:path" are the devices of a `gpuproxy serve`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gp_device_open(
     selector: *const c_char,

@@ -14,6 +14,7 @@ use serde::de::DeserializeOwned;
 use std::collections::VecDeque;
 use std::io;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::mpsc::{self, Sender};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -105,9 +106,12 @@ impl Link {
         }));
         let (sender, listener) = (session.0.clone(), session.0.clone());
         let thread = |name: &str| std::thread::Builder::new().name(name.into());
+        let (due, wakers) = mpsc::channel::<Waker>();
         thread("gp-send")
             .spawn(move || sender.keep_sending())
-            .and_then(|_| thread("gp-listen").spawn(move || listener.listen(reader)))
+            // A waker may close the device, and so wait for what the listener has yet to hear.
+            .and_then(|_| thread("gp-wake").spawn(move || wakers.iter().for_each(|wake| wake())))
+            .and_then(|_| thread("gp-listen").spawn(move || listener.listen(reader, &due)))
             .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
         Ok(session)
     }
@@ -196,14 +200,14 @@ impl Link {
         }
     }
 
-    fn listen(&self, mut reader: Reader) -> io::Result<()> {
-        let outcome = self.take_reports(&mut reader);
+    fn listen(&self, mut reader: Reader, due: &Sender<Waker>) -> io::Result<()> {
+        let outcome = self.take_reports(&mut reader, due);
         _ = outcome.as_ref().map_err(|cause| self.lose(cause));
-        self.wake();
+        self.wake(due);
         outcome
     }
 
-    fn take_reports(&self, reader: &mut Reader) -> io::Result<()> {
+    fn take_reports(&self, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
         // What to add to the server's times, and when that was last bounded.
         let mut offset: Option<(i64, u64)> = None;
         loop {
@@ -228,19 +232,19 @@ impl Link {
             }
             drop(awaited);
             self.reached[timeline].store(points, SeqCst);
-            self.wake();
+            self.wake(due);
         }
     }
 
-    fn wake(&self) {
-        let due: Vec<_> = self
+    fn wake(&self, due: &Sender<Waker>) {
+        let settled: Vec<_> = self
             .awaited
             .lock()
             .wakers
             .extract_if(.., |(marks, _)| self.is_settled(*marks))
             .collect();
         self.has_progressed.notify_all();
-        due.into_iter().for_each(|(_, wake)| wake());
+        settled.into_iter().for_each(|(_, wake)| _ = due.send(wake));
     }
 
     fn is_settled(&self, marks: Marks) -> bool {

@@ -5,12 +5,13 @@ use super::worker::Worker;
 use crate::channel::{Channel, decode};
 use crate::protocol::{Call, Id, Request, Rows, Source};
 use crate::window::Window;
-use gpuproxy_core::command::{Command, Loan};
+use gpuproxy_core::command::{Command, Loan, Payload};
 use gpuproxy_core::executor::Patience;
 use gpuproxy_core::native::{BuildOptions, Header};
 use gpuproxy_core::rect::Pitches;
 use gpuproxy_core::{
-    DeviceInfo, Interface, KernelDesc, Module, ModuleDesc, ModuleFormat, Result, error,
+    Device, DeviceInfo, Interface, KernelDesc, Module, ModuleDesc, ModuleFormat, Result, error,
+    pointer,
 };
 use serde::Serialize;
 use serde_bytes::ByteBuf;
@@ -23,6 +24,19 @@ pub(super) struct Calls<'a> {
     pub worker: &'a Worker,
     pub channel: Channel,
     pub window: Window,
+    /// Whether the device has pinned the window, once that has been tried.
+    pub is_pinned: Option<bool>,
+}
+
+/// A smaller chunk is not worth pinning the window for.
+const MIN_PINNED_CHUNK: u64 = 2 << 20;
+
+impl Drop for Calls<'_> {
+    fn drop(&mut self) {
+        if self.is_pinned == Some(true) {
+            _ = pointer::unregister(self.window.whole().as_ptr());
+        }
+    }
 }
 
 impl Calls<'_> {
@@ -33,6 +47,18 @@ impl Calls<'_> {
             self.worker.await_orders(after);
             self.answer(call)?;
         }
+    }
+
+    /// Whether the device is to reach such a chunk in the window itself.
+    fn pins(&mut self, size: u64) -> bool {
+        let memory = self.window.whole();
+        // SAFETY: it is unregistered before the window is dropped.
+        let pin =
+            |device: &Device| unsafe { device.register(memory.as_mut_ptr(), memory.len() as u64) };
+        size >= MIN_PINNED_CHUNK
+            && *self
+                .is_pinned
+                .get_or_insert_with(|| self.worker.objects.device().and_then(pin).is_ok())
     }
 
     fn reply<T: Serialize>(&mut self, answer: impl FnOnce() -> Result<T>) -> io::Result<()> {
@@ -93,12 +119,13 @@ impl Calls<'_> {
             }),
             Call::Put { stream, rows, slot } => {
                 self.window.receive(slot, rows.bytes(), &mut self.channel.reader)?;
-                let write = objects.write(rows, self.window.slot(slot, rows.bytes())?);
+                let lends = self.pins(rows.bytes());
                 let outcome =
-                    write.and_then(|write| objects.stream(stream)?.lock().issue(&write, false));
+                    worker.write(stream, rows, self.window.slot(slot, rows.bytes())?, lends);
                 self.reply(|| outcome)
             }
             Call::Get { stream, rows, slot } => {
+                self.pins(rows.bytes());
                 let outcome = worker.read(stream, rows, self.window.slot(slot, rows.bytes())?);
                 self.reply(|| outcome.clone())?;
                 outcome.map_or(Ok(()), |()| {
@@ -162,17 +189,35 @@ impl Worker {
         Ok(())
     }
 
+    /// Returns once `bytes` are done with.
+    fn write(&self, stream: Id, rows: Rows, bytes: &mut [u8], lends: bool) -> Result<()> {
+        if !lends {
+            return self
+                .objects
+                .stream(stream)?
+                .lock()
+                .issue(&self.objects.write(rows, Payload::Bytes(bytes[..].into()))?, false);
+        }
+        // SAFETY: the command is complete before this returns.
+        let loan = unsafe { Loan::new(bytes.as_mut_ptr()) };
+        self.complete(stream, &self.objects.write(rows, Payload::Loan(loan))?)
+    }
+
+    fn complete(&self, stream: Id, command: &Command) -> Result<()> {
+        let (executor, stream) = (self.objects.device()?.executor()?, self.objects.stream(stream)?);
+        let mut stream = stream.lock();
+        let issued = stream.issue(command, false);
+        executor.wait(stream.inner.marks(), None).and(issued)
+    }
+
     /// `bytes` has room for the rows, with no gaps.
     fn read(&self, stream: Id, rows: Rows, bytes: &mut [u8]) -> Result<()> {
-        let (executor, stream) = (self.objects.device()?.executor()?, self.objects.stream(stream)?);
         // SAFETY: the command is complete before this returns.
         let (src, dst) = (self.objects.rect(rows)?, unsafe { Loan::new(bytes.as_mut_ptr()) });
         let read = match rows.pitches.is_dense(rows.extent) {
             true => Command::Read { src: src.hull, dst },
             false => Command::ReadRect { src, dst, host: Pitches::packed(rows.extent, 1) },
         };
-        let mut stream = stream.lock();
-        let issued = stream.issue(&read, false);
-        executor.wait(stream.inner.marks(), None).and(issued)
+        self.complete(stream, &read)
     }
 }

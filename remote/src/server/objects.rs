@@ -168,10 +168,11 @@ impl Objects {
         Ok(Rect { hull: self.region(hull)?, pitches, extent })
     }
 
-    /// `bytes` has the rows with no gaps.
-    pub fn write<'a>(&self, rows: Rows, bytes: &'a [u8]) -> Result<Command<'a>> {
-        ensure!(bytes.len() as u64 == rows.bytes(), InvalidValue, "a write lacks its bytes");
-        let (dst, src) = (self.rect(rows)?, Payload::Bytes(bytes.into()));
+    /// `src` has the rows with no gaps.
+    pub fn write<'a>(&self, rows: Rows, src: Payload<'a>) -> Result<Command<'a>> {
+        let is_short = matches!(&src, Payload::Bytes(bytes) if bytes.len() as u64 != rows.bytes());
+        ensure!(!is_short, InvalidValue, "a write lacks its bytes");
+        let dst = self.rect(rows)?;
         Ok(match rows.pitches.is_dense(rows.extent) {
             true => Command::Write { dst: dst.hull, src },
             false => Command::WriteRect { dst, src, host: Pitches::packed(rows.extent, 1) },
@@ -203,7 +204,7 @@ impl Objects {
         use protocol::Command as Sent;
         Ok(match *sent {
             Sent::Launch(ref launch) => Command::Launch(self.launch(launch)?),
-            Sent::Write(rows, bytes) => self.write(rows, bytes)?,
+            Sent::Write(rows, bytes) => self.write(rows, Payload::Bytes(bytes[..].into()))?,
             Sent::WriteLast(dst, bytes) => {
                 Command::WriteLast { dst: self.region(dst)?, bytes: bytes[..].into() }
             }

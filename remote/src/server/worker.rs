@@ -119,7 +119,7 @@ impl Worker {
                 if self.tls.is_some() { Window::private() } else { Window::offer(&socket) };
             let line = channel.reader.line.clone();
             return window
-                .and_then(|window| Calls { worker: self, channel, window }.serve())
+                .and_then(|window| Calls { worker: self, channel, window, is_pinned: None }.serve())
                 .inspect_err(|_| line.close());
         }
         let Channel { mut reader, writer } = channel;
