@@ -87,8 +87,7 @@ impl Device {
             .map_err(|error| error.context(path.display()))
     }
 
-    /// As [`Self::create_module`], for code from a file in `folder`, where its headers are looked for.
-    pub fn module_from(
+    fn module_from(
         &self,
         bytes: &[u8],
         desc: &ModuleDesc,

@@ -161,8 +161,6 @@ pub struct Source<'a> {
     pub options: &'a str,
     pub headers: Vec<(&'a str, &'a Bytes)>,
     pub compile_only: bool,
-    /// The source's folder and the client's working one, where both ends see the same files.
-    pub folders: [Option<&'a Bytes>; 2],
 }
 
 #[derive(Serialize, Deserialize)]

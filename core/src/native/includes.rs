@@ -9,30 +9,43 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 /// Real sources stay far below these; one that does not is built every time.
-const MAX_FILES: usize = 1000;
-const MAX_FILE_BYTES: u64 = 16 << 20;
+pub(super) const MAX_FILES: usize = 1000;
+pub(super) const MAX_FILE_BYTES: u64 = 16 << 20;
 
-/// `text` with each `#include "name"` of a file in `folder` made absolute, unless it `is_given` otherwise.
-/// A search path would do, but PoCL takes none that has a space.
-pub(crate) fn anchored(text: &[u8], folder: &Path, is_given: impl Fn(&[u8]) -> bool) -> Vec<u8> {
-    let anchor = |line: &[u8]| {
+/// `text` with the names in its `#include`s replaced where `rename` gives one. That is told whether a name is in quotes.
+pub(super) fn renamed(
+    text: &[u8],
+    mut rename: impl FnMut(&[u8], bool) -> Option<Vec<u8>>,
+) -> Vec<u8> {
+    let mut rewrite = |line: &[u8]| {
         let directive = line
             .trim_ascii_start()
             .strip_prefix(b"#")?
             .trim_ascii_start()
             .strip_prefix(b"include")?;
-        let quoted = directive.trim_ascii_start().strip_prefix(b"\"")?;
-        let (name, rest) = quoted.split_at(quoted.iter().position(|&byte| byte == b'"')?);
-        let path = Some(folder.join(OsStr::from_bytes(name)))
-            .filter(|path| !is_given(name) && path.is_file())?;
-        // C has no way to escape these in a header's name.
-        let path = Some(path.as_os_str().as_bytes())
-            .filter(|path| !path.iter().any(|byte| b"\"\r\n".contains(byte)))?;
-        Some([b"#include \"", path, rest].concat())
+        let (end, named) = match directive.trim_ascii_start() {
+            [b'"', named @ ..] => (b'"', named),
+            [b'<', named @ ..] => (b'>', named),
+            _ => return None,
+        };
+        let (name, rest) = named.split_at(named.iter().position(|&byte| byte == end)?);
+        Some([&b"#include \""[..], &rename(name, end == b'"')?, b"\"", &rest[1..]].concat())
     };
     text.split_inclusive(|&byte| byte == b'\n')
-        .flat_map(|line| anchor(line).unwrap_or_else(|| line.into()))
+        .flat_map(|line| rewrite(line).unwrap_or_else(|| line.into()))
         .collect()
+}
+
+/// `text` with each `#include "name"` of a file in `folder` made absolute, unless it `is_given` otherwise.
+/// A search path would do, but PoCL takes none that has a space.
+pub(crate) fn anchored(text: &[u8], folder: &Path, is_given: impl Fn(&[u8]) -> bool) -> Vec<u8> {
+    renamed(text, |name, is_quoted| {
+        let path = Some(folder.join(OsStr::from_bytes(name)))
+            .filter(|path| is_quoted && !is_given(name) && path.is_file())?;
+        // C has no way to escape these in a header's name.
+        Some(path.as_os_str().as_bytes().to_vec())
+            .filter(|path| !path.iter().any(|byte| b"\"\r\n".contains(byte)))
+    })
 }
 
 /// `key` with all that `texts` may include, or `None` where that cannot be told.
@@ -69,7 +82,7 @@ pub(crate) fn with_includes(mut key: Key, texts: &[&[u8]], options: &str) -> Opt
 }
 
 /// The working folder, which some drivers search, and those after `-I`.
-fn search_folders(options: &str) -> Option<Vec<PathBuf>> {
+pub(super) fn search_folders(options: &str) -> Option<Vec<PathBuf>> {
     let (mut folders, mut words) = (vec![PathBuf::from(".")], shlex::split(options)?.into_iter());
     while let Some(word) = words.next() {
         match word.strip_prefix("-I") {

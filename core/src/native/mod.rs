@@ -1,8 +1,10 @@
 //! Code in a backend's own forms. It is not portable, and nothing keeps it inside its buffers.
 
+mod bundle;
 mod includes;
 mod source;
 
+pub use bundle::Bundle;
 pub use source::SourceUnit;
 
 use crate::{Error, Result, ensure, error};

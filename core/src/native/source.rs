@@ -19,7 +19,7 @@ pub struct SourceUnit {
 }
 
 /// Without a byte-order mark, or the NUL of a C string.
-fn plain(text: &[u8]) -> &[u8] {
+pub(super) fn plain(text: &[u8]) -> &[u8] {
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     text.strip_suffix(b"\0").unwrap_or(text)
 }

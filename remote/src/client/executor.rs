@@ -8,7 +8,7 @@ use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
 use gpuproxy_core::executor::{Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker};
 use gpuproxy_core::image::ImageShape;
-use gpuproxy_core::native::{Built, NativeCode};
+use gpuproxy_core::native::{Built, Bundle, NativeCode};
 use gpuproxy_core::sharing::{NativeHandles, Origin, SharedMemory};
 use gpuproxy_core::{
     DeviceInfo, Error, Interface, Placement, Program, Result, ensure, error, hal, pointer,
@@ -17,7 +17,7 @@ use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
 use std::os::fd::{BorrowedFd, OwnedFd};
-use std::os::unix::ffi::OsStrExt;
+
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
@@ -155,18 +155,13 @@ impl Executor for RemoteDevice {
     }
 
     fn build_native(&self, code: &NativeCode) -> Result<Built<Resource>> {
-        let working = std::env::current_dir().ok();
+        let Bundle { bytes, headers } = Bundle::of(code)?;
         let source = Source {
             format: code.format,
-            bytes: Bytes::new(code.bytes),
+            bytes: Bytes::new(&bytes),
             options: code.build.options,
-            headers: code.build.headers.iter().map(|it| (it.name, Bytes::new(it.text))).collect(),
+            headers: headers.iter().map(|(name, text)| (name.as_str(), Bytes::new(text))).collect(),
             compile_only: code.build.compile_only,
-            folders: [code.folder, working.as_deref()].map(|folder| {
-                folder
-                    .filter(|_| self.link.route.is_local())
-                    .map(|it| Bytes::new(it.as_os_str().as_bytes()))
-            }),
         };
         self.create_module(|id| Call::Build(id, source))
     }

@@ -15,10 +15,8 @@ use gpuproxy_core::{
 };
 use serde::Serialize;
 use serde_bytes::ByteBuf;
-use std::ffi::OsStr;
+
 use std::io;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
 
 pub(super) struct Calls<'a> {
     pub worker: &'a Worker,
@@ -153,10 +151,6 @@ impl Worker {
     }
 
     fn build(&self, source: &Source) -> Result<Module> {
-        let [folder, working] =
-            source.folders.map(|it| it.map(|bytes| Path::new(OsStr::from_bytes(bytes))));
-        // A folder that is gone has no headers, which the build then says.
-        working.map(std::env::set_current_dir);
         let headers: Vec<_> =
             source.headers.iter().map(|&(name, text)| Header { name, text }).collect();
         // SAFETY: the client's promise, whose process this is.
@@ -167,7 +161,7 @@ impl Worker {
             headers: &headers,
             compile_only: source.compile_only,
         };
-        self.objects.device()?.module_from(source.bytes, &desc, folder)
+        self.objects.device()?.create_module(source.bytes, &desc)
     }
 
     fn add_module(&self, id: Id, module: Module) -> Result<(String, Vec<Interface>)> {

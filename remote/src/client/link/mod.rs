@@ -1,0 +1,178 @@
+//! A client's end of a session: its orders on their way out, and its loss.
+
+mod calls;
+mod progress;
+
+use super::route::Route;
+use crate::channel::{self, Channel, Writer};
+use crate::greeting::{CONTROL, Ticket};
+use crate::line::Line;
+use crate::protocol::{Id, Order};
+use bytes::BytesMut;
+use calls::Pool;
+use gpuproxy_core::executor::{Stamp, TIMELINES, Waker};
+use gpuproxy_core::{Error, Result, error};
+use parking_lot::{Condvar, Mutex};
+use progress::Awaited;
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::{Arc, OnceLock, mpsc};
+
+/// A producer that is this far ahead sends its orders itself, and so waits for the server.
+const MAX_UNSENT_BYTES: usize = 256 << 10;
+
+#[derive(Default)]
+struct Outbox {
+    frames: BytesMut,
+    orders: u64,
+    points: [u64; TIMELINES],
+}
+
+pub struct Link {
+    pub route: Arc<Route>,
+    ticket: Ticket,
+    control: Arc<Line>,
+    /// Taken before the outbox.
+    writer: Mutex<Writer>,
+    outbox: Mutex<Outbox>,
+    has_orders: Condvar,
+    reached: [AtomicU64; TIMELINES],
+    awaited: Mutex<Awaited>,
+    has_progressed: Condvar,
+    pool: Mutex<Pool>,
+    has_channel: Condvar,
+    next_id: AtomicU64,
+    loss: OnceLock<Error>,
+}
+
+/// Ends the session when it is dropped.
+pub struct Session(pub Arc<Link>);
+
+impl std::ops::Deref for Session {
+    type Target = Arc<Link>;
+
+    fn deref(&self) -> &Arc<Link> {
+        &self.0
+    }
+}
+
+impl Drop for Session {
+    fn drop(&mut self) {
+        self.order(&Order::Close);
+        self.flush();
+        self.end(error!(DeviceLost, "the device is closed"));
+    }
+}
+
+impl Link {
+    pub fn connect(route: &Arc<Route>) -> Result<Session> {
+        let ticket = route.start_session()?;
+        let (Channel { reader, writer }, _) =
+            route.join(ticket, CONTROL).map_err(|cause| route.unreachable(cause))?;
+        let session = Session(Arc::new(Self {
+            route: route.clone(),
+            ticket,
+            control: reader.line.clone(),
+            writer: writer.into(),
+            outbox: Mutex::default(),
+            has_orders: Condvar::new(),
+            reached: Default::default(),
+            awaited: Mutex::default(),
+            has_progressed: Condvar::new(),
+            pool: Mutex::default(),
+            has_channel: Condvar::new(),
+            next_id: 0.into(),
+            loss: OnceLock::new(),
+        }));
+        let (sender, listener) = (session.0.clone(), session.0.clone());
+        let thread = |name: &str| std::thread::Builder::new().name(name.into());
+        let (due, wakers) = mpsc::channel::<Waker>();
+        thread("gp-send")
+            .spawn(move || sender.keep_sending())
+            // A waker may close the device, and so wait for what the listener has yet to hear.
+            .and_then(|_| thread("gp-wake").spawn(move || wakers.iter().for_each(|wake| wake())))
+            .and_then(|_| thread("gp-listen").spawn(move || listener.listen(reader, &due)))
+            .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+        Ok(session)
+    }
+
+    pub fn new_id(&self) -> Id {
+        self.next_id.fetch_add(1, SeqCst)
+    }
+
+    #[inline]
+    pub fn check_health(&self) -> Result<()> {
+        self.loss.get().map_or(Ok(()), |loss| Err(loss.clone()))
+    }
+
+    fn lose(&self, cause: impl std::fmt::Display) -> Error {
+        self.end(error!(
+            DeviceLost,
+            "the device at {} is lost ({cause}); open it again",
+            self.route.place()
+        ))
+    }
+
+    fn end(&self, reason: Error) -> Error {
+        let loss = self.loss.get_or_init(|| reason).clone();
+        self.control.close();
+        self.pool.lock().close();
+        drop(self.outbox.lock());
+        self.has_orders.notify_all();
+        loss
+    }
+
+    /// Has it sent soon. A failure shows as the device's loss.
+    pub fn order(&self, order: &Order) {
+        self.order_with(order, |_| ());
+    }
+
+    fn order_with(&self, order: &Order, note: impl FnOnce(&mut Outbox)) {
+        let mut outbox = self.outbox.lock();
+        let (was_empty, encoded) =
+            (outbox.frames.is_empty(), channel::encode(order, &mut outbox.frames));
+        outbox.orders += 1;
+        note(&mut outbox);
+        let is_far_ahead = outbox.frames.len() > MAX_UNSENT_BYTES;
+        drop(outbox);
+        match encoded {
+            Err(cause) => _ = self.lose(cause),
+            Ok(()) if is_far_ahead => _ = self.flush(),
+            Ok(()) if was_empty => _ = self.has_orders.notify_one(),
+            Ok(()) => {}
+        }
+    }
+
+    /// Returns the new point's number. The stamps are filled in by the time that it is reached.
+    pub fn add_point(&self, stream: Id, timeline: usize, stamps: Vec<Stamp>) -> u64 {
+        let mut number = 0;
+        self.order_with(&Order::Point { stream, timeline: timeline as u8 }, |outbox| {
+            outbox.points[timeline] += 1;
+            number = outbox.points[timeline];
+            if !stamps.is_empty() {
+                self.awaited.lock().stamps[timeline].extend(stamps);
+            }
+        });
+        number
+    }
+
+    /// Returns how many orders have been sent.
+    fn flush(&self) -> u64 {
+        let mut writer = self.writer.lock();
+        let mut outbox = self.outbox.lock();
+        let (frames, orders) = (outbox.frames.split(), outbox.orders);
+        drop(outbox);
+        if let Err(cause) = writer.write_raw(&frames) {
+            self.lose(cause);
+        }
+        orders
+    }
+
+    fn keep_sending(&self) {
+        while self.check_health().is_ok() {
+            let is_idle =
+                |outbox: &mut Outbox| outbox.frames.is_empty() && self.check_health().is_ok();
+            self.has_orders.wait_while(&mut self.outbox.lock(), is_idle);
+            self.flush();
+        }
+    }
+}

@@ -1,0 +1,113 @@
+//! Hears what the server has reached, and tells those who wait for it.
+
+use super::Link;
+use crate::channel::Reader;
+use crate::protocol::Report;
+use gpuproxy_core::executor::{Marks, Stamp, TIMELINES, Waker};
+use gpuproxy_core::{Result, clock};
+use std::collections::VecDeque;
+use std::io;
+use std::sync::atomic::Ordering::SeqCst;
+use std::sync::mpsc::Sender;
+use std::time::{Duration, Instant};
+
+const SPIN: Duration = Duration::from_micros(200);
+/// Two machines' clocks drift apart by less than one part in this many.
+const DRIFT: u64 = 10_000;
+
+#[derive(Default)]
+pub(super) struct Awaited {
+    wakers: Vec<(Marks, Waker)>,
+    /// Those whose times will be reported, in order.
+    pub stamps: [VecDeque<Stamp>; TIMELINES],
+}
+
+impl Link {
+    pub(super) fn listen(&self, mut reader: Reader, due: &Sender<Waker>) -> io::Result<()> {
+        let outcome = self.take_reports(&mut reader, due);
+        _ = outcome.as_ref().map_err(|cause| self.lose(cause));
+        self.wake(due);
+        outcome
+    }
+
+    fn take_reports(&self, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
+        // What to add to the server's times, and when that was last bounded.
+        let mut offset: Option<(i64, u64)> = None;
+        loop {
+            let (timeline, points, times, sent) = match reader.receive()? {
+                Report::Reached { timeline, points, times, now } => {
+                    (usize::from(timeline) % TIMELINES, points, times, now)
+                }
+                Report::Lost(cause) => return Err(io::Error::other(cause)),
+            };
+            // No report arrives before it is sent, so the quickest one bounds the clocks' difference best.
+            let now = clock::now();
+            let drifted = offset
+                .map_or(i64::MAX, |(old, then)| old.saturating_add_unsigned((now - then) / DRIFT));
+            let shift =
+                if self.route.is_local() { 0 } else { drifted.min(now.wrapping_sub(sent) as i64) };
+            offset = Some((shift, now));
+            let mut awaited = self.awaited.lock();
+            for time in times {
+                awaited.stamps[timeline]
+                    .pop_front()
+                    .inspect(|stamp| stamp.store(time.wrapping_add_signed(shift), SeqCst));
+            }
+            drop(awaited);
+            self.reached[timeline].store(points, SeqCst);
+            self.wake(due);
+        }
+    }
+
+    fn wake(&self, due: &Sender<Waker>) {
+        let settled: Vec<_> = self
+            .awaited
+            .lock()
+            .wakers
+            .extract_if(.., |(marks, _)| self.is_settled(*marks))
+            .collect();
+        self.has_progressed.notify_all();
+        settled.into_iter().for_each(|(_, wake)| _ = due.send(wake));
+    }
+
+    fn is_settled(&self, marks: Marks) -> bool {
+        self.loss.get().is_some()
+            || marks.points().all(|(timeline, point)| self.reached[timeline].load(SeqCst) >= point)
+    }
+
+    pub fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
+        let start = Instant::now();
+        let is_pending = |_: &mut Awaited| !self.is_settled(marks);
+        // Only the sender's thread may be kept by a server that is behind.
+        if deadline.is_none() && !self.is_settled(marks) {
+            self.flush();
+        }
+        let spin_end = deadline.map_or(start + SPIN, |deadline| deadline.min(start + SPIN));
+        while !self.is_settled(marks) && Instant::now() < spin_end {
+            std::thread::yield_now();
+        }
+        match deadline {
+            _ if self.is_settled(marks) => {}
+            Some(deadline) => {
+                _ = self.has_progressed.wait_while_until(
+                    &mut self.awaited.lock(),
+                    is_pending,
+                    deadline,
+                )
+            }
+            None => self.has_progressed.wait_while(&mut self.awaited.lock(), is_pending),
+        }
+        let is_settled = self.is_settled(marks);
+        self.check_health().map(|()| is_settled)
+    }
+
+    pub fn notify(&self, marks: Marks, wake: Waker) {
+        let mut awaited = self.awaited.lock();
+        if self.is_settled(marks) {
+            drop(awaited);
+            wake();
+        } else {
+            awaited.wakers.push((marks, wake));
+        }
+    }
+}
