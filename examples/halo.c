@@ -16,15 +16,15 @@ typedef struct {
     int above, below;
 } strip;
 
-static float *floats(size_t count) {
-    float *memory = calloc(count, sizeof *memory);
+static void *zeros(size_t count, size_t size) {
+    void *memory = calloc(count, size);
     if (!memory) fputs("out of memory\n", stderr), exit(1);
     return memory;
 }
 
 /* Rows 1 to `size` of a plate with a cold row above and below. */
 static float *first_plate(uint32_t size) {
-    float *plate = floats((size_t)(size + 2) * size);
+    float *plate = zeros((size_t)(size + 2) * size, sizeof *plate);
     for (size_t at = size; at < (size_t)(size + 1) * size; at++) plate[at] = (float)(at * 7919 % 101);
     return plate;
 }
@@ -78,7 +78,7 @@ int main(int argc, char **argv) {
         if (rank == 0) fprintf(stderr, "usage: %s KERNEL.spv [SIZE [STEPS]], with a size from %d to 16384\n", argv[0], 2 * ranks);
         return MPI_Finalize(), 2;
     }
-    int counts[ranks], starts[ranks];
+    int *counts = zeros(ranks, sizeof *counts), *starts = zeros(ranks, sizeof *starts);
     for (int each = 0; each < ranks; each++) {
         starts[each] = size * each / ranks * size;
         counts[each] = size * (each + 1) / ranks * size - starts[each];
@@ -94,7 +94,7 @@ int main(int argc, char **argv) {
     gp_module *module;
     gp_device_info info = {0};
     const uint64_t row = mine.width * sizeof(float);
-    float *plate = first_plate(mine.width), *sent = floats(2 * mine.width), *received = floats(2 * mine.width);
+    float *plate = first_plate(mine.width), *sent = zeros(2, row), *received = zeros(2, row);
     check(gp_device_open(NULL, &device));
     check(gp_device_get_info(device, &info));
     printf("Rank %d has %u rows on %s (%s)\n", rank, mine.rows, info.selector, info.name);
@@ -113,7 +113,7 @@ int main(int argc, char **argv) {
 
     void *handles[] = {mine.after, mine.before, mine.kernel, module, mine.queue, device};
     for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) gp_release(handles[i]);
-    free(plate), free(sent), free(received);
+    free(counts), free(starts), free(plate), free(sent), free(received);
     MPI_Finalize();
     return !is_right;
 }
