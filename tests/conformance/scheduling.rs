@@ -136,22 +136,34 @@ fn a_long_launch_is_sliced_with_the_same_results_and_can_be_passed_and_suspended
     ] {
         let (load, background) = (Load::new(&rig, name), rig.scheduled_queue(priority(-1)));
         for grid in [[load.wave * 40 + 1, 1, 1], [load.wave / 2 + 3, 7, 11]] {
-            let total: u32 = grid.iter().product();
-            let job = load.job(&rig, total);
-            // The first read builds a kernel, for longer than all of the launch takes.
-            assert_eq!(load.waves_done(&rig.queue, &job), 0);
-            load.launch(&background, &job, grid);
-            let finished = background.record().unwrap();
-            while load.waves_done(&rig.queue, &job) == 0 {
-                std::thread::sleep(Duration::from_millis(1));
-            }
-            background.suspend().unwrap();
-            assert_fails(finished.wait(BRIEFLY), Timeout, &[]);
-            assert!(load.waves_done(&rig.queue, &job) < total / load.wave);
-            background.resume().and_then(|()| finished.wait(None)).unwrap();
-            assert!(rig.read::<u32>(&job[1]).into_iter().eq(total..2 * total));
+            // On a busy machine the launch can be too short, or this thread too late. An unsliced one is never stopped.
+            let rounds = (0..8).map(|attempt| MOST_ROUNDS.min(load.rounds << attempt));
+            let mut loads = rounds.map(|rounds| Load { rounds, ..load.clone() });
+            assert!(
+                loads.any(|load| stops_midway(&rig, &load, &background, grid)),
+                "{name}, {grid:?}"
+            );
         }
     }
+}
+
+/// Suspends a launch once it has begun, and checks its results either way.
+fn stops_midway(rig: &Rig, load: &Load, background: &Queue, grid: [u32; 3]) -> bool {
+    let total: u32 = grid.iter().product();
+    let job = load.job(rig, total);
+    // The first read builds a kernel, for longer than all of the launch takes.
+    assert_eq!(load.waves_done(&rig.queue, &job), 0);
+    load.launch(background, &job, grid);
+    let finished = background.record().unwrap();
+    while load.waves_done(&rig.queue, &job) == 0 {
+        std::thread::sleep(Duration::from_millis(1));
+    }
+    background.suspend().unwrap();
+    let is_stopped = finished.wait(BRIEFLY).is_err_and(|error| error.kind() == Timeout)
+        && load.waves_done(&rig.queue, &job) < total / load.wave;
+    background.resume().and_then(|()| finished.wait(None)).unwrap();
+    assert!(rig.read::<u32>(&job[1]).into_iter().eq(total..2 * total));
+    is_stopped
 }
 
 #[test]
