@@ -167,6 +167,22 @@ impl HostCopy {
     }
 }
 
+/// Appends the rows that start at `first`, with no gaps.
+///
+/// # Safety
+/// They are readable.
+pub unsafe fn append_rows(
+    first: *const u8,
+    pitches: Pitches,
+    extent: Extent,
+    packed: &mut Vec<u8>,
+) {
+    let walk = HostCopy { dst: (std::ptr::null_mut(), pitches), src: (first, pitches), extent };
+    // SAFETY: the caller's promise.
+    let run = |start, size| unsafe { std::slice::from_raw_parts(start, size) };
+    walk.each_run(0, walk.size(), |_, row, size| packed.extend_from_slice(run(row, size)));
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -9,7 +9,7 @@ pub use uses::{Object, Use};
 
 use crate::executor::Resource;
 use crate::image::{Area, Backing, HardwareImage, Image, Sampler};
-use crate::rect::{Extent, HostCopy, Pitches};
+use crate::rect::{Extent, Pitches, append_rows};
 use crate::{Buffer, Kernel, Result, error};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -323,11 +323,9 @@ fn owned(bytes: &[u8]) -> Result<Cow<'static, [u8]>> {
 
 /// The rows alone.
 fn packed(bytes: &[u8], pitches: Pitches, extent: Extent) -> Result<Vec<u8>> {
-    let walk =
-        HostCopy { dst: (std::ptr::null_mut(), pitches), src: (bytes.as_ptr(), pitches), extent };
-    let mut rows = room_for(walk.size())?;
-    walk.each_run(0, walk.size(), |_, row, size| {
-        rows.extend_from_slice(&bytes[row.addr() - bytes.as_ptr().addr()..][..size])
-    });
+    let (hull, size) = (&bytes[..pitches.reach(extent) as usize], extent.iter().product::<u64>());
+    let mut rows = room_for(size as usize)?;
+    // SAFETY: the hull has every row.
+    unsafe { append_rows(hull.as_ptr(), pitches, extent, &mut rows) };
     Ok(rows)
 }

@@ -8,7 +8,7 @@ use super::hosted::HostedUse;
 use crate::protocol::{self, Call, Id, Order, Rows};
 use gpuproxy_core::command::{self, Command, Launch, Payload};
 use gpuproxy_core::executor::{Issue, Marks, Patience, Stamp, Stream, TIMELINES};
-use gpuproxy_core::rect::{HostCopy, Pitches};
+use gpuproxy_core::rect::append_rows;
 use gpuproxy_core::{Placement, Result};
 use serde_bytes::Bytes;
 use std::cell::{Cell, RefCell};
@@ -154,15 +154,9 @@ impl RemoteStream {
             // SAFETY: the caller's promise.
             return unsafe { self.device.transfer(self.id, rows, host, Direction::ToServer) };
         }
-        let (mut packed, extent) = (Vec::with_capacity(rows.bytes() as usize), rows.extent);
-        let walk = HostCopy {
-            dst: (std::ptr::null_mut(), Pitches::default()),
-            src: (host.0, host.1),
-            extent,
-        };
+        let mut packed = Vec::with_capacity(rows.bytes() as usize);
         // SAFETY: the caller's promise.
-        let run = |start, size| unsafe { std::slice::from_raw_parts(start, size) };
-        walk.each_run(0, walk.size(), |_, row, size| packed.extend_from_slice(run(row, size)));
+        unsafe { append_rows(host.0, host.1, rows.extent, &mut packed) };
         self.order(protocol::Command::Write(rows, Bytes::new(&packed)), false);
         Ok(())
     }
