@@ -22,7 +22,7 @@ struct Inner {
     resource: ParentOwned<Resource>,
     interface: Interface,
     is_native: bool,
-    pace: Arc<Pace>,
+    pace: Pace,
     device: Device,
 }
 
@@ -62,7 +62,7 @@ impl Module {
             resource,
             interface,
             is_native,
-            pace: Arc::default(),
+            pace: Pace::default(),
             device: self.device.clone(),
         })))
     }
@@ -79,7 +79,7 @@ impl Kernel {
         self.0.is_native
     }
 
-    pub(crate) fn pace(&self) -> &Arc<Pace> {
+    pub(crate) fn pace(&self) -> &Pace {
         &self.0.pace
     }
 

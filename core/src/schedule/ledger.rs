@@ -234,7 +234,7 @@ impl Ledger {
     pub fn lead(&mut self, number: u64, marks: Marks, now: u64) {
         self.press(self.members[&number].rank(), now);
         self.listed_member(number).unpaced = marks;
-        self.flights.iter_mut().for_each(|flight| flight.parcel.is_disturbed = true);
+        self.flights.iter_mut().for_each(|flight| flight.parcel.is_overtaken = true);
     }
 
     /// When the device is expected to run dry.

@@ -29,15 +29,23 @@ pub(super) struct Tempo {
     compute_units: u64,
 }
 
-/// The nanoseconds that a kernel takes for a wave, which is as many groups as fill the device. Zero until known.
+/// A time in nanoseconds. Zero until known.
+type Estimate = Arc<AtomicU64>;
+
+/// How long a kernel takes.
 #[derive(Default)]
-pub(crate) struct Pace(AtomicU64);
+pub(crate) struct Pace {
+    /// For a wave, which is as many groups as fill the device.
+    wave: Estimate,
+    /// For a launch of under half a wave. That can be far quicker, so it says nothing of a wave's time.
+    sliver: Estimate,
+}
 
 /// A command, or a slice of a launch.
 pub(crate) struct Piece {
     predicted: u64,
     /// With what it was taken to be.
-    pace: Option<(Arc<Pace>, u64)>,
+    pace: Option<(Estimate, u64)>,
 }
 
 impl Piece {
@@ -54,11 +62,13 @@ pub(crate) struct Parcel {
     limit: u64,
     /// When its first command had been issued.
     pub(super) issued: u64,
-    /// Something else took a part of its time.
-    pub(super) is_disturbed: bool,
-    /// The part of its time that is transfers'.
+    /// A part of its time went on the host.
+    is_stalled: bool,
+    /// More urgent work may have taken a part of its time.
+    pub(super) is_overtaken: bool,
+    /// The part of its time that no kernel's pace accounts for.
     guessed: u64,
-    paces: SmallVec<[(Arc<Pace>, u64); 2]>,
+    paces: SmallVec<[(Estimate, u64); 2]>,
 }
 
 impl Parcel {
@@ -81,7 +91,7 @@ impl Parcel {
 
     pub fn note(&mut self, issue: Issue) {
         match issue {
-            Issue::WouldBlock => self.is_disturbed = true,
+            Issue::WouldBlock => self.is_stalled = true,
             Issue::Issued if self.issued == 0 => self.issued = clock::now(),
             Issue::Issued => {}
         }
@@ -89,16 +99,21 @@ impl Parcel {
 
     /// Corrects its kernels' paces. Returns `measured`, if that was this parcel's own time.
     pub(super) fn learn(&self, measured: u64) -> Option<u64> {
-        if !self.is_disturbed && self.guessed <= self.predicted / 2 {
+        if !self.is_stalled && self.guessed <= self.predicted / 2 {
             let ratio = measured as f64 / self.predicted as f64;
             for (pace, assumed) in &self.paces {
-                // Small differences are mostly noise; large ones are new arguments.
-                let is_noise = (0.5..2.0).contains(&ratio) && pace.0.load(Relaxed) != 0;
-                let step = if is_noise { 1.0 + (ratio - 1.0) / 4.0 } else { ratio };
-                pace.0.store((*assumed as f64 * step).max(100.0) as u64, Relaxed);
+                // Small differences are mostly noise; large ones are new arguments. Those count even if it was
+                // overtaken, since a parcel that is far too long always is.
+                let is_noise = (0.5..2.0).contains(&ratio) && pace.load(Relaxed) != 0;
+                let step = match (is_noise, self.is_overtaken) {
+                    (true, true) => continue,
+                    (true, false) => 1.0 + (ratio - 1.0) / 4.0,
+                    (false, _) => ratio,
+                };
+                pace.store((*assumed as f64 * step).max(100.0) as u64, Relaxed);
             }
         }
-        (!self.is_disturbed).then_some(measured)
+        (!self.is_stalled && !self.is_overtaken).then_some(measured)
     }
 }
 
@@ -110,30 +125,37 @@ impl Tempo {
         Self { parcel, slice, lead, grace, is_cpu, compute_units: compute_units.max(1).into() }
     }
 
-    /// The groups of a wave, and its time. A kernel that has not run yet is taken to need a slice for one.
-    fn wave(&self, launch: &Launch) -> (u128, u64) {
-        let invocations: u64 = launch
-            .kernel
-            .interface()
-            .workgroup_size
-            .map(|length| u64::from(length.max(1)))
-            .iter()
-            .product();
-        let time = Some(launch.kernel.pace().0.load(Relaxed))
-            .filter(|&time| time != 0)
-            .unwrap_or(self.slice);
-        ((self.compute_units * (INVOCATIONS_PER_UNIT / invocations).max(1)).into(), time)
+    /// The groups of a wave.
+    fn wave(&self, launch: &Launch) -> u128 {
+        let size = launch.kernel.interface().workgroup_size;
+        let invocations: u64 = size.iter().map(|&length| u64::from(length.max(1))).product();
+        (self.compute_units * (INVOCATIONS_PER_UNIT / invocations).max(1)).into()
     }
 
-    fn piece_of(&self, launch: &Launch, groups: u128) -> Piece {
-        let (wave, time) = self.wave(launch);
+    /// A kernel that has not run yet is taken to need a slice for a wave.
+    fn wave_time(&self, pace: &Pace) -> u64 {
+        known(&pace.wave).unwrap_or(self.slice)
+    }
+
+    fn piece_of(&self, pace: &Pace, groups: u128, wave: u128) -> Piece {
+        if groups < wave.div_ceil(2) {
+            let time = known(&pace.sliver).unwrap_or_else(|| self.wave_time(pace));
+            return Piece { predicted: time, pace: Some((pace.sliver.clone(), time)) };
+        }
+        let time = self.wave_time(pace);
         let predicted = (groups.max(wave) as f64 / wave as f64 * time as f64) as u64;
-        Piece { predicted, pace: Some((launch.kernel.pace().clone(), time)) }
+        Piece { predicted, pace: Some((pace.wave.clone(), time)) }
     }
 
     pub fn whole(&self, command: &Command) -> Piece {
         let speed = match command {
-            Command::Launch(launch) => return self.piece_of(launch, launch.whole().groups()),
+            Command::Launch(launch) => {
+                return self.piece_of(
+                    launch.kernel.pace(),
+                    launch.whole().groups(),
+                    self.wave(launch),
+                );
+            }
             Command::Replay(sequence) => {
                 let times =
                     sequence.commands().map(|launch| self.whole(launch).predicted.min(self.slice));
@@ -152,17 +174,21 @@ impl Tempo {
 
     pub fn is_too_long(&self, command: &Command, whole: &Piece) -> bool {
         whole.predicted > self.slice + self.slice / 8
-            && matches!(command, Command::Launch(launch) if launch.whole().groups() > self.wave(launch).0)
+            && matches!(command, Command::Launch(launch) if launch.whole().groups() > self.wave(launch))
     }
 
     /// Whole waves, and at least one, since fewer groups would take no less time.
     pub fn slice(&self, launch: &mut Launch, groups_done: u128) -> Piece {
-        let (wave, time) = self.wave(launch);
-        let part =
-            next_part(launch.groups, groups_done, wave * u128::from((self.slice / time).max(1)));
+        let (wave, pace) = (self.wave(launch), launch.kernel.pace());
+        let waves = (self.slice / self.wave_time(pace)).max(1);
+        let part = next_part(launch.groups, groups_done, wave * u128::from(waves));
         launch.part = Some(part.into());
-        self.piece_of(launch, part.groups())
+        self.piece_of(pace, part.groups(), wave)
     }
+}
+
+fn known(estimate: &Estimate) -> Option<u64> {
+    Some(estimate.load(Relaxed)).filter(|&time| time != 0)
 }
 
 /// The largest box of at most `most` groups that follows the first `done` of a grid, in the order of their ids.
@@ -180,6 +206,36 @@ fn next_part(grid: [u32; 3], done: u128, most: u128) -> GridPart {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    const WAVE: u128 = 64;
+
+    fn teach(pace: &Pace, groups: u128, measured: u64, is_overtaken: bool) {
+        let mut parcel = Parcel { is_overtaken, ..Parcel::default() };
+        parcel.add(Tempo::new(false, 2).piece_of(pace, groups, WAVE));
+        parcel.learn(measured);
+    }
+
+    fn predict(pace: &Pace, groups: u128) -> u64 {
+        Tempo::new(false, 2).piece_of(pace, groups, WAVE).predicted
+    }
+
+    #[test]
+    fn a_quick_launch_of_one_group_does_not_make_a_wave_seem_quick() {
+        let pace = Pace::default();
+        teach(&pace, WAVE, 4_000_000, false);
+        teach(&pace, 1, 62_500, false);
+        assert_eq!([predict(&pace, 10 * WAVE), predict(&pace, 1)], [40_000_000, 62_500]);
+    }
+
+    #[test]
+    fn an_overtaken_parcel_corrects_a_pace_only_if_it_is_far_off() {
+        let pace = Pace::default();
+        teach(&pace, WAVE, 125_000, false);
+        teach(&pace, WAVE, 200_000, true);
+        assert_eq!(predict(&pace, WAVE), 125_000);
+        teach(&pace, WAVE, 8_000_000, true);
+        assert_eq!(predict(&pace, WAVE), 8_000_000);
+    }
 
     #[test]
     fn slices_take_each_group_once_and_in_order() {
