@@ -47,6 +47,9 @@ struct Serve {
     /// The server's file from `gpuproxy credentials` [default: ~/.config/gpuproxy/server.pem]
     #[arg(long, value_name = "FILE", conflicts_with = "socket")]
     credentials: Option<PathBuf>,
+    /// Another server with the same credentials, to take buffers and events from directly. It may be repeated
+    #[arg(long, value_name = "HOST:PORT", conflicts_with = "socket", value_delimiter = ',', value_parser = peer)]
+    peer: Vec<String>,
     /// How many clients to serve at once. Each open device is one
     #[arg(long, value_name = "COUNT", default_value_t = 64)]
     max_clients: usize,
@@ -58,9 +61,18 @@ struct Serve {
     grace: u32,
 }
 
+fn peer(text: &str) -> std::result::Result<String, &'static str> {
+    let text = gpuproxy::clean_setting(text).to_lowercase();
+    let place = text.trim_start_matches("remote://").trim_end_matches('/');
+    let has_port = place.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
+    has_port.then(|| place.into()).ok_or("it needs a host and a port, such as 192.0.2.2:7700")
+}
+
 fn serve(options: Serve) -> Result<()> {
     let endpoint = match options.listen {
-        Some(address) => Endpoint::Tcp { address, credentials: options.credentials },
+        Some(address) => {
+            Endpoint::Tcp { address, credentials: options.credentials, peers: options.peer }
+        }
         None => Endpoint::Unix(options.socket.unwrap_or_default()),
     };
     let memory = options.max_memory.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);

@@ -37,10 +37,13 @@ impl Device {
     /// From now on, its queues are scheduled with those of every process of this user that has joined under the
     /// same name on the same hardware, through any backend.
     pub fn join_schedule(&self, name: &str) -> Result<()> {
+        self.0.scheduler.join(name, &self.hardware_key())
+    }
+
+    /// Tells its hardware from any other, in every process and through any backend.
+    pub fn hardware_key(&self) -> Vec<u8> {
         let uuid = self.native_handles().map_or([0; 16], |handles| handles.uuid);
-        self.0
-            .scheduler
-            .join(name, if uuid == [0; 16] { self.info().name.as_bytes() } else { &uuid })
+        if uuid == [0; 16] { self.info().name.as_bytes() } else { &uuid }.into()
     }
 
     pub(crate) fn scheduler(&self) -> &Arc<Scheduler> {

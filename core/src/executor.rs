@@ -4,6 +4,7 @@
 use crate::command::{Command, Launch, Region};
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
+pub use crate::schedule::{Arbiter, LEASE, Standing};
 use crate::sharing::{NativeHandles, Origin, SharedMemory};
 use crate::{DeviceInfo, Placement, Result};
 use gpuproxy_spirv::{Interface, Program};
@@ -51,7 +52,7 @@ pub type Stamp = Arc<AtomicU64>;
 
 pub type Waker = Box<dyn FnOnce() + Send>;
 
-pub trait Executor: Send + Sync {
+pub trait Executor: Any + Send + Sync {
     fn info(&self) -> &DeviceInfo;
 
     /// Fails once the device is lost.
@@ -102,6 +103,11 @@ pub trait Executor: Send + Sync {
 
     /// Fails, saying why, where the device's driver is not in this process.
     fn outside(self: Arc<Self>) -> Result<Box<dyn Outside>>;
+
+    /// Where the device serves other clients too.
+    fn arbiter(&self) -> Option<Arc<dyn Arbiter>> {
+        None
+    }
 }
 
 /// What joins a device to memory and signals that others own or use too.
@@ -185,4 +191,18 @@ pub trait Stream: Send {
 
     /// Holds later commands until `marks`, from a stream of the same executor, are reached.
     fn follow(&mut self, marks: Marks) -> Result<()>;
+
+    /// As [`Self::follow`], for another executor's marks. False if it has no way of its own to hear of them.
+    ///
+    /// If that executor is lost first, later commands are dropped, up to [`Self::leave_peers`]. Until then it is
+    /// given only commands that it [can hold](Self::can_hold).
+    fn follow_peer(&mut self, _peer: &dyn Executor, _marks: Marks) -> bool {
+        false
+    }
+
+    fn can_hold(&self, _command: &Command) -> bool {
+        false
+    }
+
+    fn leave_peers(&mut self) {}
 }

@@ -56,6 +56,7 @@ impl Adapter {
         );
         let (device, schedule) =
             (Device::new(self.clone(), executor), variable("GPUPROXY_SCHEDULE"));
+        device.scheduler().attend();
         match clean_setting(&schedule).to_lowercase().as_str() {
             "" | "0" | "off" => Ok(device),
             name => device.join_schedule(name).map(|()| device),

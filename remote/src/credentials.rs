@@ -59,7 +59,12 @@ pub(crate) fn for_client() -> Result<Arc<ClientConfig>> {
         "" => default_folder().join("client.pem"),
         path => path.into(),
     };
-    let (own, roots, key) = parse(&read(&path)?).map_err(|error| error.context(path.display()))?;
+    for_connecting(&read(&path)?).map_err(|error| error.context(path.display()))
+}
+
+/// From a client's file, or from a server's for reaching its peers.
+pub(crate) fn for_connecting(text: &str) -> Result<Arc<ClientConfig>> {
+    let (own, roots, key) = parse(text)?;
     let builder = ClientConfig::builder_with_provider(provider());
     let builder = builder.with_protocol_versions(&[&TLS13]).map_err(unusable)?;
     builder
@@ -94,13 +99,16 @@ fn generate() -> std::result::Result<[String; 2], rcgen::Error> {
     let mut authority = named("gpuproxy-authority")?;
     authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
-    let file = |name, purpose| {
+    let file = |name, purposes| {
         let (mut params, key) = (named(name)?, KeyPair::generate()?);
-        params.extended_key_usages = vec![purpose];
+        params.extended_key_usages = purposes;
         let own = params.signed_by(&key, &authority)?;
         Ok::<_, rcgen::Error>([own.pem(), authority.pem(), key.serialize_pem()].concat())
     };
-    Ok([file(SERVER_NAME, ServerAuth)?, file("gpuproxy-client", ClientAuth)?])
+    Ok([
+        file(SERVER_NAME, vec![ServerAuth, ClientAuth])?,
+        file("gpuproxy-client", vec![ClientAuth])?,
+    ])
 }
 
 /// Makes the server's file and the clients', for their owner alone. It replaces none.

@@ -14,7 +14,7 @@ use std::time::Duration;
 pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 pub const NO_ROUTE: Token = [0; 16];
 /// The number of a session's control channel. Those for calls follow it.
-pub const CONTROL: u8 = 0;
+pub const CONTROL: u32 = 0;
 const MAGIC: &[u8; 8] = b"gpuproxy";
 
 pub type Token = [u8; 16];
@@ -31,7 +31,7 @@ pub struct Ticket {
 /// Starts a channel, or resumes it. The worker answers with its own count of bytes received.
 pub struct Join {
     pub secret: Token,
-    pub channel: u8,
+    pub channel: u32,
     pub received: u64,
 }
 
@@ -44,7 +44,7 @@ impl Join {
     /// Returns the worker's count.
     pub fn ask(&self, Connection { input, output }: &mut Connection) -> io::Result<u64> {
         output.write_all(
-            &[&self.secret[..], &[self.channel], &self.received.to_le_bytes()].concat(),
+            &[&self.secret[..], &self.channel.to_le_bytes(), &self.received.to_le_bytes()].concat(),
         )?;
         let count = u64::from_le_bytes(read(input)?);
         input.socket.deadline = None;
@@ -54,7 +54,7 @@ impl Join {
     pub fn hear(Connection { input, .. }: &mut Connection) -> io::Result<Self> {
         Ok(Self {
             secret: read(input)?,
-            channel: u8::from_le_bytes(read(input)?),
+            channel: u32::from_le_bytes(read(input)?),
             received: u64::from_le_bytes(read(input)?),
         })
     }
@@ -66,7 +66,7 @@ impl Join {
 }
 
 /// The most that a channel has on its way: what the kernels at its two ends hold, or the slots of a window.
-pub fn most_in_flight(channel: u8) -> usize {
+pub fn most_in_flight(channel: u32) -> usize {
     if channel == CONTROL { 40 << 20 } else { 3 << 20 }
 }
 

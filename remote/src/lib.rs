@@ -6,12 +6,14 @@
 pub mod credentials;
 pub mod server;
 
+mod bulk;
 mod channel;
 mod client;
 mod connection;
 mod greeting;
 mod line;
 mod protocol;
+mod route;
 mod socket;
 mod window;
 

@@ -3,20 +3,23 @@
 //! On the control channel, [`Order`]s go one way without replies, and [`Report`]s come back. On each other channel a
 //! [`Request`] gets a `Result`, so that slow work and bulk data hold up nothing else.
 
-use gpuproxy_core::Error;
+use crate::greeting::Ticket;
 use gpuproxy_core::command::GridPart;
-use gpuproxy_core::executor::Marks;
+use gpuproxy_core::executor::{Marks, Standing};
 use gpuproxy_core::image::{Area, ImageShape, Sampler};
 use gpuproxy_core::native::NativeFormat;
 use gpuproxy_core::rect::{Extent, Pitches};
+use gpuproxy_core::{DeviceInfo, Error, clock};
 use serde::{Deserialize, Serialize};
 use serde_bytes::Bytes;
 use smallvec::SmallVec;
 
 /// To be raised with any change to what is sent, core's own types included.
 pub const VERSION: u32 = 1;
-/// Of one session, besides its control channel.
+/// That a client has in one session, besides its control channel.
 pub const MAX_CALL_CHANNELS: usize = 64;
+/// How many other sessions' workers can reach into one at once. Each has two channels.
+pub const MAX_GUESTS: usize = 64;
 
 /// Creating memory is answered with this much credit, or with none. Buffers within it need no call, since the server
 /// keeps enough in reserve that they cannot fail.
@@ -139,7 +142,54 @@ pub enum Order<'a> {
         stream: Id,
         timeline: u8,
     },
+    /// Has the worker look for another of the client's sessions among the servers that it trusts.
+    Meet {
+        peer: Id,
+        ticket: Ticket,
+        /// For points, and for data.
+        channels: [u32; 2],
+    },
+    /// Ends a channel that another session's worker has in this one.
+    Dismiss(u32),
+    /// Holds the stream until that session has reached the marks, as it or a verdict tells.
+    Await {
+        stream: Id,
+        gate: Id,
+        peer: Id,
+        marks: Marks,
+        /// How many of that session's orders come first.
+        after: u64,
+    },
+    /// A stream whose marks will never be reached drops its commands.
+    Verdict {
+        gate: Id,
+        is_reached: bool,
+    },
+    /// It runs commands again.
+    Revive(Id),
+    Show(Dated),
     Close,
+}
+
+/// With the time on the clock that its deadline is by.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Dated(Standing, u64);
+
+impl Dated {
+    pub fn now(standing: Standing) -> Self {
+        Self(standing, clock::now())
+    }
+
+    pub fn on_own_clock(self) -> Standing {
+        self.0.shifted(self.1, clock::now())
+    }
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Opened {
+    pub info: DeviceInfo,
+    pub has_peers: bool,
+    pub rivals: Dated,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -151,6 +201,8 @@ pub enum Report {
         times: Vec<u64>,
         now: u64,
     },
+    /// What the device's other clients want of it.
+    Rivals(Dated),
     Lost(Error),
 }
 
@@ -215,6 +267,16 @@ pub enum Call<'a> {
     AwaitUses {
         object: Id,
         writes: bool,
+    },
+    AwaitPoints(Marks),
+    /// Copies from another session's buffer. The answer says whether that session could be reached.
+    Pull {
+        peer: Id,
+        /// How many of that session's orders come first.
+        after: u64,
+        /// Each with a stream of its session.
+        dst: (Id, Span),
+        src: (Id, Span),
     },
 }
 

@@ -6,14 +6,18 @@ use crate::images::{contents, create, format};
 use gpuproxy::ErrorKind::{Limit, Timeout};
 use gpuproxy::format::{Channels, Encoding};
 use gpuproxy::image::ImageKind;
-use gpuproxy::{Arg, Buffer, DeviceKind, Event, Kernel, Queue, Schedule};
-use gpuproxy_tests::{Disguise, Rig, in_own_process, is_own_process, start_again};
+use gpuproxy::{Arg, Event, Queue, Schedule};
+use gpuproxy_tests::{Disguise, Load, Rig, in_own_process, is_own_process, is_remote, start_again};
 use std::io::{BufRead, BufReader};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::time::{Duration, Instant};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
-/// Lavapipe ends a loop after 65,535 rounds.
-const MOST_ROUNDS: u32 = 1 << 15;
+/// Through a server they would hold up one another, and each other's measure of a load.
+fn alone() -> MutexGuard<'static, ()> {
+    static TURN: Mutex<()> = Mutex::new(());
+    TURN.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 fn priority(priority: i32) -> Schedule {
     Schedule { priority, ..Schedule::default() }
@@ -23,91 +27,26 @@ fn share(share: u32) -> Schedule {
     Schedule { share, ..Schedule::default() }
 }
 
-/// A kernel that counts its groups, and takes as long as a few of the scheduler's parcels for a wave of them.
-#[derive(Clone)]
-struct Load {
-    kernel: Kernel,
-    rounds: u32,
-    wave: u32,
-}
-
-impl Load {
-    fn new(rig: &Rig, name: &str) -> Self {
-        let info = rig.device.info();
-        let mut load =
-            Self { kernel: rig.kernel(name), rounds: 1, wave: info.limits.compute_units * 32 };
-        // Other tests' turns on a real GPU would be timed as this kernel's.
-        if info.kind != DeviceKind::Cpu && rig.device.adapter().backend() != "hsa" {
-            return Self { rounds: MOST_ROUNDS, ..load };
-        }
-        let (job, wanted) = (
-            load.job(rig, load.wave),
-            Duration::from_millis(if info.kind == DeviceKind::Cpu { 12 } else { 2 }),
-        );
-        let time = |load: &Self| {
-            let start = Instant::now();
-            load.launch(&rig.queue, &job, [load.wave, 1, 1]);
-            rig.queue.finish().map(|()| start.elapsed()).unwrap()
-        };
-        while time(&load).min(time(&load)) < wanted && load.rounds < MOST_ROUNDS {
-            load.rounds *= 2;
-        }
-        load
-    }
-
-    fn job(&self, rig: &Rig, groups: u32) -> [Buffer; 2] {
-        [rig.buffer(&[0_u32; 3]), rig.buffer(&vec![0_u32; groups as usize])]
-    }
-
-    fn launch(&self, queue: &Queue, [counts, marks]: &[Buffer; 2], groups: [u32; 3]) {
-        queue
-            .launch(
-                &self.kernel,
-                groups,
-                &[Arg::buffer(0, counts), Arg::buffer(1, marks), Arg::push(&self.rounds)],
-            )
-            .unwrap();
-    }
-
-    fn flood(&self, rig: &Rig, queue: &Queue, launches: u32) -> [Buffer; 2] {
-        let job = self.job(rig, self.wave);
-        (0..launches).for_each(|_| self.launch(queue, &job, [self.wave, 1, 1]));
-        job
-    }
-
-    /// Once `queue` has run what it holds.
-    fn waves_done(&self, queue: &Queue, [counts, _]: &[Buffer; 2]) -> u32 {
-        let mut done = [0; 4];
-        queue.read(counts, 0, &mut done).unwrap();
-        u32::from_ne_bytes(done) / self.wave
-    }
-
-    /// Floods two queues at once, and gives how many launches the second has done when the first has done them all.
-    fn race(&self, rig: &Rig, schedules: [Schedule; 2], launches: u32) -> u32 {
-        let (queues, gate, snapshot) =
-            (schedules.map(|it| rig.scheduled_queue(it)), Event::on_host(), self.job(rig, 1));
-        // The first copy builds a kernel.
-        rig.queue
-            .copy(&snapshot[0], 0, &snapshot[1], 0, 4)
-            .and_then(|()| rig.queue.finish())
-            .unwrap();
-        queues.iter().for_each(|queue| queue.wait(&gate).unwrap());
-        let jobs = [1, 0].map(|index| self.flood(rig, &queues[index], launches));
-        queues[0]
-            .copy(&snapshot[0], 0, &jobs[0][0], 0, 4)
-            .and_then(|()| gate.signal(Ok(())))
-            .unwrap();
-        let done = self.waves_done(&queues[0], &snapshot);
-        assert_eq!(
-            [self.waves_done(&queues[1], &jobs[0]), self.waves_done(&queues[0], &jobs[1])],
-            [launches; 2]
-        );
-        done
-    }
+/// Floods two queues at once, and gives how many launches the second has done when the first has done them all.
+fn race(load: &Load, rig: &Rig, schedules: [Schedule; 2], launches: u32) -> u32 {
+    let (queues, gate, snapshot) =
+        (schedules.map(|it| rig.scheduled_queue(it)), Event::on_host(), load.job(rig, 1));
+    // The first copy builds a kernel.
+    rig.queue.copy(&snapshot[0], 0, &snapshot[1], 0, 4).and_then(|()| rig.queue.finish()).unwrap();
+    queues.iter().for_each(|queue| queue.wait(&gate).unwrap());
+    let jobs = [1, 0].map(|index| load.flood(rig, &queues[index], launches));
+    queues[0].copy(&snapshot[0], 0, &jobs[0][0], 0, 4).and_then(|()| gate.signal(Ok(()))).unwrap();
+    let done = load.waves_done(&queues[0], &snapshot);
+    assert_eq!(
+        [load.waves_done(&queues[1], &jobs[0]), load.waves_done(&queues[0], &jobs[1])],
+        [launches; 2]
+    );
+    done
 }
 
 #[test]
 fn each_policy_lets_the_right_queue_go_first() {
+    let _alone = alone();
     let rig = Rig::unshared();
     let load = Load::new(&rig, "tally");
     let due =
@@ -119,16 +58,17 @@ fn each_policy_lets_the_right_queue_go_first() {
         [due(500), share(10_000)],
         [priority(1), due(1)],
     ] {
-        let done = load.race(&rig, schedules, 30);
+        let done = race(&load, &rig, schedules, 30);
         assert!(done <= 10, "{done} with {schedules:?}");
     }
-    let done = load.race(&rig, [share(75), share(25)], 120);
+    let done = race(&load, &rig, [share(75), share(25)], 120);
     assert!((15..=75).contains(&done), "{done}");
     assert_fails(rig.queue.set_schedule(&share(10_001)), Limit, &["10000"]);
 }
 
 #[test]
 fn a_long_launch_is_sliced_with_the_same_results_and_can_be_passed_and_suspended() {
+    let _alone = alone();
     for (rig, name) in [
         (Rig::unshared(), "tally"),
         (Rig::unshared(), "tally.v15"),
@@ -137,8 +77,7 @@ fn a_long_launch_is_sliced_with_the_same_results_and_can_be_passed_and_suspended
         let (load, background) = (Load::new(&rig, name), rig.scheduled_queue(priority(-1)));
         for grid in [[load.wave * 40 + 1, 1, 1], [load.wave / 2 + 3, 7, 11]] {
             // On a busy machine the launch can be too short, or this thread too late. An unsliced one is never stopped.
-            let rounds = (0..8).map(|attempt| MOST_ROUNDS.min(load.rounds << attempt));
-            let mut loads = rounds.map(|rounds| Load { rounds, ..load.clone() });
+            let mut loads = (0..8).map(|attempt| load.times(1 << attempt));
             assert!(
                 loads.any(|load| stops_midway(&rig, &load, &background, grid)),
                 "{name}, {grid:?}"
@@ -168,6 +107,7 @@ fn stops_midway(rig: &Rig, load: &Load, background: &Queue, grid: [u32; 3]) -> b
 
 #[test]
 fn groups_that_wait_for_one_another_are_launched_together_and_equal_queues_are_left_alone() {
+    let _alone = alone();
     let rig = Rig::disguised(Disguise::LargeBar);
     let dispatches = |load: &Load, queue: &Queue| {
         let job = load.job(&rig, 4 * load.wave);
@@ -188,6 +128,7 @@ fn groups_that_wait_for_one_another_are_launched_together_and_equal_queues_are_l
 
 #[test]
 fn a_paced_queue_that_is_never_waited_for_holds_bounded_memory() {
+    let _alone = alone();
     in_own_process(|| {
         let rig = Rig::unshared();
         let (background, mix, ones, sums) = (
@@ -213,6 +154,7 @@ fn a_paced_queue_that_is_never_waited_for_holds_bounded_memory() {
 
 #[test]
 fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() {
+    let _alone = alone();
     let rig = Rig::unshared();
     let load = Load::new(&rig, "tally");
     if is_own_process() {
@@ -230,9 +172,11 @@ fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() 
             .lines()
             .any(|line| line.unwrap() == "flooding")
     );
-    let outsider = load.waves_done(&rig.queue, &load.flood(&rig, &rig.queue, 2));
-
-    rig.device.join_schedule(&name).unwrap();
+    // A server's clients need not opt in.
+    if !is_remote() {
+        assert_eq!(load.waves_done(&rig.queue, &load.flood(&rig, &rig.queue, 2)), 2);
+        rig.device.join_schedule(&name).unwrap();
+    }
     let job = load.flood(&rig, &rig.queue, 30);
     let done = rig.queue.record().unwrap();
     let (while_alive, higher) =
@@ -240,11 +184,12 @@ fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() 
     let ahead_of_it = load.waves_done(&higher, &load.flood(&rig, &higher, 2));
     rival.kill().and_then(|()| rival.wait()).unwrap();
     assert_fails(while_alive, Timeout, &[]);
-    assert_eq!([outsider, ahead_of_it, load.waves_done(&rig.queue, &job)], [2, 2, 30]);
+    assert_eq!([ahead_of_it, load.waves_done(&rig.queue, &job)], [2, 30]);
 }
 
 #[test]
 fn a_queue_that_is_held_up_is_released_at_once_and_its_image_commands_share_memory() {
+    let _alone = alone();
     let rig = Rig::disguised(Disguise::LargeBar);
     let (load, background, is_released) =
         (Load::new(&rig, "tally"), rig.scheduled_queue(priority(-1)), AtomicBool::new(false));

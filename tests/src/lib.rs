@@ -1,12 +1,14 @@
 //! What the conformance suite runs on: the device that the environment selects, as it is and in disguise.
 
 mod disguise;
+mod load;
 mod process;
 mod rig;
 
 pub use disguise::{Disguise, Probe};
+pub use load::Load;
 pub use process::{
-    clang_for_amd, in_own_process, is_own_process, rerun, resident_bytes, start_again,
+    clang_for_amd, in_own_process, is_own_process, rerun, rerun_under, resident_bytes, start_again,
 };
 pub use rig::{KERNELS, Rig, code, each_rig, is_remote, shared_rig};
 

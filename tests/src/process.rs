@@ -9,10 +9,12 @@ pub fn is_own_process() -> bool {
     env::var_os(MARKER).is_some()
 }
 
-fn this_test_again(variables: &[(&str, &str)]) -> Command {
+fn this_test_again(wrapper: &[&str], variables: &[(&str, &str)]) -> Command {
     let test = thread::current().name().expect("the harness names a test's thread").to_owned();
-    let mut command = Command::new(env::current_exe().unwrap());
+    let mut command = Command::new("env");
     command
+        .args(wrapper)
+        .arg(env::current_exe().unwrap())
         .args([&test, "--exact", "--nocapture"])
         .env(MARKER, "1")
         .envs(variables.iter().copied());
@@ -21,12 +23,17 @@ fn this_test_again(variables: &[(&str, &str)]) -> Command {
 
 /// Starts the calling test again in a new process, whose output is piped.
 pub fn start_again(variables: &[(&str, &str)]) -> Child {
-    this_test_again(variables).stdout(Stdio::piped()).spawn().unwrap()
+    this_test_again(&[], variables).stdout(Stdio::piped()).spawn().unwrap()
 }
 
 /// Runs the calling test again, alone in a new process, and checks that it passes.
 pub fn rerun(variables: &[(&str, &str)]) -> Output {
-    let output = this_test_again(variables).output().unwrap();
+    rerun_under(&[], variables)
+}
+
+/// As [`rerun`], as the last argument of a command.
+pub fn rerun_under(wrapper: &[&str], variables: &[(&str, &str)]) -> Output {
+    let output = this_test_again(wrapper, variables).output().unwrap();
     let [out, errors] =
         [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
     assert!(

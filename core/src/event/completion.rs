@@ -65,6 +65,17 @@ impl Resolution {
         Some(outcome)
     }
 
+    /// The outcome if the work is finished. If not, what `waker` supplies is called when that may have changed.
+    pub fn poll(&self, waker: impl Fn() -> Option<Waker>) -> Option<Result<()>> {
+        let outcome = self.wait(Some(Instant::now()));
+        if outcome.is_none()
+            && let Some(wake) = waker()
+        {
+            self.notify(wake);
+        }
+        outcome
+    }
+
     /// Calls `wake` when the work is nearer to being finished.
     pub fn notify(&self, wake: Waker) {
         let is_unfinished = |(device, marks): &&(Device, Marks)| {

@@ -4,9 +4,10 @@
 use super::runners::Runner;
 use crate::command::{Command, Launch};
 use crate::event::{Completion, Resolution, Span};
-use crate::executor::{Issue, Patience, Stamp, Stream, Waker};
+use crate::executor::{Issue, Marks, Patience, Stamp, Stream, Waker};
 use crate::schedule::{Mode, Parcel, Piece, Seat};
 use crate::spread::Claims;
+use crate::sync::Mutex;
 use crate::{Device, Error, Result, clock, error};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -65,6 +66,8 @@ pub(super) struct Turn {
     stream: Box<dyn Stream>,
     /// Once set, commands are dropped.
     failure: Option<Error>,
+    /// Other devices' work that the stream waits for by itself, less what has ended well.
+    followed: Option<Arc<Mutex<Resolution>>>,
     is_timed: bool,
     /// Of a timed queue's commands since its last event.
     span: Option<Span>,
@@ -85,6 +88,7 @@ impl Turn {
         Self {
             stream,
             failure: None,
+            followed: None,
             is_timed,
             span: None,
             seat,
@@ -107,10 +111,39 @@ impl Turn {
     /// Whether all of a command may be issued now.
     #[inline]
     pub fn admits(&mut self, command: &Command) -> Result<bool> {
+        if self.followed.is_some() && !self.catch_up(|| None) && !self.can_send_ahead(command) {
+            return Ok(false);
+        }
         self.check_not_failed()?;
         let (true, Some(seat)) = (self.is_paced(), &self.seat) else { return Ok(true) };
         let whole = seat.whole(command);
         Ok(!seat.is_too_long(command, &whole) && self.reserve(whole, || None))
+    }
+
+    /// Whether it may go to the stream before the followed work has ended. It may then be dropped there, so nothing
+    /// here can rest on its having run.
+    #[cold]
+    fn can_send_ahead(&self, command: &Command) -> bool {
+        self.seat_in(Mode::Free).is_some()
+            && self.stream.can_hold(command)
+            && !Claims::are_needed(command)
+    }
+
+    /// Whether the followed work has ended. If not, what `waker` supplies is called when that may have changed.
+    fn catch_up(&mut self, waker: impl Fn() -> Option<Waker>) -> bool {
+        let Some(followed) = self.followed.as_ref().map(|it| it.lock().clone()) else {
+            return true;
+        };
+        let Some(outcome) = followed.poll(waker) else { return false };
+        self.leave_peers();
+        self.note_failed_wait(outcome);
+        true
+    }
+
+    fn leave_peers(&mut self) {
+        if self.followed.take().is_some() {
+            self.stream.leave_peers();
+        }
     }
 
     /// Whether the scheduler lets a piece be issued. If not, what `waker` supplies is called when it may.
@@ -222,15 +255,57 @@ impl Turn {
     pub fn mark(&mut self, purpose: Purpose) -> Resolution {
         let failure =
             if purpose == Purpose::Finish { self.failure.take() } else { self.failure.clone() };
-        Resolution {
+        let mut resolution = Resolution {
             outcome: failure.map_or(Ok(()), Err),
             span: self.span.take_if(|_| purpose == Purpose::Record),
             ..Resolution::on_device(&self.device, self.stream.marks())
+        };
+        if let Some(followed) = &self.followed {
+            resolution.merge(followed.lock().clone());
+            if purpose == Purpose::Finish {
+                self.leave_peers();
+            }
         }
+        resolution
     }
 
     fn note_failure(&mut self, outcome: Result<()>) {
         self.failure = self.failure.take().or(outcome.err());
+    }
+
+    fn note_failed_wait(&mut self, outcome: Result<()>) {
+        self.note_failure(
+            outcome.map_err(|error| error.context("the queue waited on something that failed")),
+        );
+    }
+
+    /// Leaves the wait for other devices' work to the stream, if it can do that.
+    fn follow_peers(&mut self, elsewhere: &Resolution) -> bool {
+        let is_plain = elsewhere.outcome.is_ok() && self.seat_in(Mode::Free).is_some();
+        is_plain
+            && elsewhere.work.iter().all(|(device, marks)| {
+                let follows =
+                    device.executor().is_ok_and(|peer| self.stream.follow_peer(&**peer, *marks));
+                if follows {
+                    self.note_followed(Resolution::on_device(device, *marks));
+                }
+                follows
+            })
+    }
+
+    fn note_followed(&mut self, work: Resolution) {
+        let followed = self
+            .followed
+            .get_or_insert_with(|| Mutex::new(Resolution::on_host(Ok(()))).into())
+            .clone();
+        followed.lock().merge(work.clone());
+        // Or an idle queue would keep that device open, and fail if it were lost long afterwards.
+        Completion::of(work).when_complete(move |_| {
+            let is_reached = |(device, marks): &mut (Device, Marks)| {
+                matches!(device.wait(*marks, Some(Instant::now())), Ok(true))
+            };
+            followed.lock().work.retain(|work| !is_reached(work));
+        });
     }
 
     /// Whether later commands can be issued. If not, what `waker` supplies is called when that may have changed.
@@ -238,14 +313,15 @@ impl Turn {
         let Some(mut elsewhere) = event.resolution(&waker) else { return false };
         let own = elsewhere.work.iter().position(|(device, _)| device.is(&self.device));
         let own = own.map(|at| elsewhere.work.remove(at).1);
-        let Some(outcome) = elsewhere.wait(Some(Instant::now())) else {
-            waker().into_iter().for_each(|wake| elsewhere.notify(wake));
+        let Some(outcome) = elsewhere
+            .poll(|| None)
+            .or_else(|| self.follow_peers(&elsewhere).then_some(Ok(())))
+            .or_else(|| elsewhere.poll(waker))
+        else {
             return false;
         };
         let outcome = own.map_or(Ok(()), |marks| self.stream.follow(marks)).and(outcome);
-        self.note_failure(
-            outcome.map_err(|error| error.context("the queue waited on something that failed")),
-        );
+        self.note_failed_wait(outcome);
         true
     }
 
@@ -253,6 +329,14 @@ impl Turn {
     pub fn run(&mut self, item: Held, runner: Runner, waker: impl Fn(Runner) -> Waker) -> Progress {
         if !matches!(item, Held::Command(_) | Held::Marker(..)) {
             self.close_parcel();
+        }
+        let may_go_ahead = match &item {
+            _ if self.followed.is_none() => true,
+            Held::Command(queued) => self.can_send_ahead(&queued.command),
+            other => matches!(other, Held::Marker(..) | Held::Wait(_)),
+        };
+        if !may_go_ahead && !self.catch_up(|| Some(waker(Runner::Quick))) {
+            return Progress::Gated(item);
         }
         match item {
             Held::Marker(event, purpose) => _ = event.resolve(self.mark(purpose)),

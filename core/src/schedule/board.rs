@@ -3,6 +3,7 @@
 //! A claim counts only while its process keeps renewing it, so one that is killed or stopped holds nobody for long,
 //! and nothing has to be cleaned up.
 
+use super::LEASE;
 use super::ledger::{Claim, Rank};
 use crate::{Result, clean_setting, ensure, error};
 use memmap2::MmapRaw;
@@ -12,7 +13,6 @@ use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::SeqCst};
 
 /// More processes than this can join, but only so many have a claim at once.
 const SLOTS: usize = 64;
-const LEASE: u64 = 100_000_000;
 
 #[repr(C, align(64))]
 struct Slot {

@@ -1,8 +1,10 @@
 //! The policies, as bookkeeping that is told the time and touches no device.
 
+use super::Standing;
 use super::pace::{Parcel, Tempo};
 use crate::executor::{Marks, Waker};
 use rustc_hash::FxHashMap;
+use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -35,7 +37,7 @@ impl Terms {
 }
 
 /// The least goes first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Rank {
     pub priority: Reverse<i32>,
     pub deadline: u64,
@@ -55,7 +57,7 @@ impl Rank {
 }
 
 /// What a process, or several together, wants of the device.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Claim {
     pub rank: Rank,
     pub is_running: bool,
@@ -368,6 +370,18 @@ impl Ledger {
     pub fn claim(&self, now: u64) -> Option<Claim> {
         let rank = self.busy(now).map(|(_, member)| member.rank()).min()?;
         Some(Claim { rank, is_running: !self.flights.is_empty() })
+    }
+
+    /// Without its claim.
+    pub fn standing(&self) -> Standing {
+        let mut priorities = self.priorities.keys().copied();
+        Standing {
+            priorities: priorities
+                .next()
+                .map(|lowest| (lowest, priorities.next_back().unwrap_or(lowest))),
+            is_special: self.priorities.values().any(|&(_, special)| special > 0),
+            claim: None,
+        }
     }
 
     pub fn needs_watching(&self, now: u64) -> bool {

@@ -8,8 +8,10 @@ mod board;
 mod dispatcher;
 mod ledger;
 mod pace;
+mod rivals;
 
 pub(crate) use pace::{Pace, Parcel, Piece};
+pub use rivals::{Arbiter, LEASE, Standing};
 
 use crate::command::{Command, Launch};
 use crate::executor::{Executor, Marks, Waker};
@@ -17,8 +19,9 @@ use crate::sync::thread::{self, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
 use crate::{DeviceKind, Result, clock, ensure, error};
 use board::Board;
-use ledger::{Ledger, Terms};
+use ledger::{Claim, Ledger, Terms};
 use pace::Tempo;
+use rivals::Rivals;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicI32, AtomicI64, Ordering::Relaxed};
 use std::time::{Duration, Instant};
@@ -64,6 +67,7 @@ pub(crate) enum Mode {
 struct State {
     ledger: Ledger,
     board: Option<Board>,
+    rivals: Option<Rivals>,
     dispatcher: Option<JoinHandle<()>>,
     is_stopping: bool,
 }
@@ -71,9 +75,13 @@ struct State {
 impl State {
     /// Shows this process's claim to the others, and learns theirs.
     fn exchange(&mut self, now: u64) {
-        if let Some(board) = &mut self.board {
-            self.ledger.rivals = board.exchange(self.ledger.claim(now), now);
-        }
+        let claim = self.ledger.is_joint.then(|| self.ledger.claim(now)).flatten();
+        let local = self.board.as_mut().and_then(|board| board.exchange(claim, now));
+        let remote = self.rivals.as_mut().and_then(|rivals| {
+            rivals.show(Standing { claim, ..self.ledger.standing() }, now);
+            rivals.heard.claim
+        });
+        self.ledger.rivals = local.into_iter().chain(remote).reduce(Claim::with);
     }
 }
 
@@ -93,8 +101,13 @@ impl Scheduler {
             executor.info().kind == DeviceKind::Cpu,
             executor.info().limits.compute_units,
         );
-        let state =
-            State { ledger: Ledger::new(tempo), board: None, dispatcher: None, is_stopping: false };
+        let state = State {
+            ledger: Ledger::new(tempo),
+            board: None,
+            rivals: None,
+            dispatcher: None,
+            is_stopping: false,
+        };
         Arc::new(Self {
             state: Mutex::new(state),
             changed: Condvar::new(),
@@ -104,8 +117,14 @@ impl Scheduler {
         })
     }
 
-    /// After a change of the queues or of their terms. If it fails, the change has not taken effect.
+    /// After a change of the queues, the rivals, or their terms. If it fails, the change has not taken effect.
     fn adjust(self: &Arc<Self>, state: &mut State) -> Result<()> {
+        let contests = |rivals: &Rivals| state.ledger.standing().contests(rivals.heard);
+        state.ledger.is_joint =
+            state.board.is_some() || state.rivals.as_ref().is_some_and(contests);
+        if state.rivals.is_some() {
+            state.exchange(clock::now());
+        }
         let lowest_unpaced = state.ledger.lowest_unpaced();
         if lowest_unpaced != ledger::ALL_FREE && state.dispatcher.is_none() {
             let scheduler = self.clone();
@@ -134,13 +153,32 @@ impl Scheduler {
     /// `device` tells the hardware from any other, in every process.
     pub fn join(self: &Arc<Self>, name: &str, device: &[u8]) -> Result<()> {
         let (board, mut state) = (Board::open(name, device)?, self.state.lock());
-        (state.board, state.ledger.is_joint) = (Some(board), true);
+        state.board = Some(board);
         self.adjust(&mut state)
+    }
+
+    /// Schedules its queues with those of the device's other clients, if it is a server's.
+    pub fn attend(self: &Arc<Self>) {
+        let Some(arbiter) = self.executor.arbiter() else { return };
+        self.state.lock().rivals = Some(Rivals::new(arbiter.clone()));
+        let scheduler = Arc::downgrade(self);
+        arbiter.listen(Arc::new(move |others| {
+            scheduler.upgrade().inspect(|scheduler| scheduler.hear(others));
+        }));
+    }
+
+    fn hear(self: &Arc<Self>, others: Standing) {
+        let mut state = self.state.lock();
+        let Some(rivals) = &mut state.rivals else { return };
+        rivals.heard = others;
+        // With no thread to pace them, its queues stay free.
+        _ = self.adjust(&mut state);
+        self.publish(state, clock::now());
     }
 
     pub fn stop(&self) {
         let mut state = self.state.lock();
-        (state.is_stopping, state.board) = (true, None);
+        (state.is_stopping, state.board, state.rivals) = (true, None, None);
         // A waker can hold the last reference to the device, so this may be the dispatcher itself.
         let dispatcher =
             state.dispatcher.take().filter(|it| it.thread().id() != thread::current().id());

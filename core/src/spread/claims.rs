@@ -89,6 +89,10 @@ impl Membership {
 }
 
 impl<'a> Claims<'a> {
+    pub fn are_needed(command: &Command) -> bool {
+        !spread_uses(command).is_empty()
+    }
+
     /// `None` if it would have to wait. `drain` waits for the queue's earlier commands.
     pub fn take(
         command: &'a Command,

@@ -1,32 +1,37 @@
 //! A server's device, and its objects.
 
+use super::boundary::Boundary;
 use super::hosted::HostMemory;
 use super::link::{Link, Session};
+use super::peers;
 use super::stream::RemoteStream;
-use crate::protocol::{Call, Id, MIN_CHARGE, Order, Source};
+use crate::bulk::{Bulk, Direction};
+use crate::protocol::{Call, Id, MIN_CHARGE, Opened, Order, Rows, Source};
 use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
-use gpuproxy_core::executor::{Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker};
+use gpuproxy_core::executor::{
+    Arbiter, Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker,
+};
 use gpuproxy_core::image::ImageShape;
 use gpuproxy_core::native::{Built, Bundle, NativeCode};
-use gpuproxy_core::sharing::{NativeHandles, Origin, SharedMemory};
-use gpuproxy_core::{
-    DeviceInfo, Error, Interface, Placement, Program, Result, ensure, error, hal, pointer,
-};
+use gpuproxy_core::rect::{HostCopy, Part, Pitches};
+use gpuproxy_core::{DeviceInfo, Interface, Placement, Program, Result, ensure, error, hal};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
-use std::os::fd::{BorrowedFd, OwnedFd};
-
 use std::ptr::NonNull;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
-use std::sync::mpsc::Sender;
 use std::time::Instant;
+
+/// Where the first row is, and how far apart they are.
+pub type HostRows = (*mut u8, Pitches);
 
 pub struct RemoteDevice {
     pub link: Session,
-    pub crew: Crew,
+    /// Whether its server trusts any others.
+    pub has_peers: bool,
+    crew: Crew,
     /// How many streams each timeline serves.
     pub timeline_users: Mutex<[usize; TIMELINES]>,
     credit: Mutex<u64>,
@@ -39,7 +44,7 @@ pub struct Object {
     /// Of a buffer whose bytes are on the client.
     pub host: Option<HostMemory>,
     pub is_blank: AtomicBool,
-    link: Arc<Link>,
+    pub link: Arc<Link>,
 }
 
 impl Object {
@@ -55,10 +60,18 @@ impl Drop for Object {
     }
 }
 
+impl Drop for RemoteDevice {
+    fn drop(&mut self) {
+        peers::end_visits(&self.link);
+    }
+}
+
 impl RemoteDevice {
-    pub fn new(link: Session, info: DeviceInfo) -> Self {
+    pub fn new(link: Session, Opened { info, has_peers, rivals }: Opened) -> Self {
+        link.hear_first_of(rivals);
         Self {
             link,
+            has_peers,
             crew: Crew::default(),
             timeline_users: Mutex::default(),
             credit: 0.into(),
@@ -66,7 +79,7 @@ impl RemoteDevice {
         }
     }
 
-    fn object(&self, id: Id, host: Option<HostMemory>) -> Resource {
+    pub fn object(&self, id: Id, host: Option<HostMemory>) -> Resource {
         Arc::new(Object { id, is_blank: host.is_none().into(), host, link: self.link.clone() })
     }
 
@@ -91,6 +104,31 @@ impl RemoteDevice {
             }
         };
         Ok(())
+    }
+
+    /// Returns once the host's memory is done with.
+    ///
+    /// # Safety
+    /// `host` has such rows, which nothing else writes meanwhile.
+    pub unsafe fn transfer(
+        &self,
+        stream: Id,
+        rows: Rows,
+        host: HostRows,
+        direction: Direction,
+    ) -> Result<()> {
+        let copy = |Part { corner, extent }, slot: &mut [u8]| {
+            let own = (host.0.wrapping_add(host.1.offset_of(corner) as usize), host.1);
+            let slot = (slot.as_mut_ptr(), Pitches::packed(extent, 1));
+            let (dst, src) =
+                if direction == Direction::ToServer { (slot, own) } else { (own, slot) };
+            // SAFETY: the caller's promise, and the slot holds the part.
+            unsafe { self.crew.copy(HostCopy { dst, src: (src.0.cast_const(), src.1), extent }) };
+            Ok(())
+        };
+        self.link.with_channel(|channel, window, after| {
+            Bulk { stream, rows, direction, after }.run(channel, window, copy)
+        })
     }
 
     fn create_plain<'a>(&self, call: impl FnOnce(Id) -> Call<'a>) -> Result<Resource> {
@@ -203,8 +241,12 @@ impl Executor for RemoteDevice {
         Object::of(buffer).is_blank.load(SeqCst)
     }
 
-    fn copy_from_peer(self: Arc<Self>, _: &Region, _: &Region) -> Result<bool> {
-        Ok(false)
+    fn copy_from_peer(self: Arc<Self>, dst: &Region, src: &Region) -> Result<bool> {
+        let source = src.buffer.resource().downcast_ref::<Object>();
+        match source.and_then(|source| self.visit(&source.link)) {
+            Some(visit) => visit.pull(dst, src),
+            None => Ok(false),
+        }
     }
 
     fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
@@ -218,55 +260,8 @@ impl Executor for RemoteDevice {
     fn outside(self: Arc<Self>) -> Result<Box<dyn Outside>> {
         Ok(Box::new(Boundary(self)))
     }
-}
 
-struct Boundary(Arc<RemoteDevice>);
-
-fn cannot(what: &str) -> Error {
-    error!(Unsupported, "a remote device cannot {what}, since its driver is in another process")
-}
-
-fn cannot_share(origin: Origin) -> Error {
-    match origin {
-        Origin::Exportable => cannot("export memory by file descriptor"),
-        Origin::Imported(_) => cannot("import memory by file descriptor"),
-    }
-}
-
-impl Outside for Boundary {
-    unsafe fn register(
-        &self,
-        start: NonNull<u8>,
-        size: u64,
-        witness: Sender<()>,
-    ) -> Result<(Resource, u64)> {
-        let (first, _, skew) = pointer::pages_around(start, size)?;
-        // SAFETY: the caller's promise, which holds for whole pages.
-        let host = unsafe { HostMemory::lent(first, skew + size, witness) };
-        Ok((self.0.object(self.0.link.new_id(), Some(host)), skew))
-    }
-
-    fn create_buffer(&self, _: u64, origin: Origin) -> Result<Resource> {
-        Err(cannot_share(origin))
-    }
-
-    fn create_image(&self, _: &ImageShape, origin: Origin) -> Result<Resource> {
-        Err(cannot_share(origin))
-    }
-
-    fn export_memory(&self, _: &Resource) -> Result<SharedMemory> {
-        Err(cannot_share(Origin::Exportable))
-    }
-
-    fn export_event(&self, _: Marks) -> Result<OwnedFd> {
-        Err(cannot("export semaphores by file descriptor"))
-    }
-
-    fn import_event(&self, _: BorrowedFd) -> Result<Marks> {
-        Err(cannot("import semaphores by file descriptor"))
-    }
-
-    fn native_handles(&self, _: Option<&Resource>) -> Result<NativeHandles> {
-        Err(cannot("give native handles"))
+    fn arbiter(&self) -> Option<Arc<dyn Arbiter>> {
+        Some(self.link.clone())
     }
 }

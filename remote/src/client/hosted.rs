@@ -1,7 +1,7 @@
 //! Host, shared and registered buffers. Their bytes are on the client, and each command works on a shadow on the server.
 
-use super::bulk::Direction::{FromServer, ToServer};
 use super::executor::{Object, RemoteDevice};
+use crate::bulk::Direction::{FromServer, ToServer};
 use crate::protocol::{Id, Rows, Span};
 use gpuproxy_core::command::Use;
 use gpuproxy_core::{Result, error};

@@ -1,19 +1,19 @@
 //! Finds a server from a selector, and lists its backends as the client's own.
 
-mod bulk;
+mod boundary;
 mod encode;
 mod executor;
 mod hosted;
 mod link;
-mod route;
+mod peers;
 mod stream;
 
 use crate::protocol::Call;
+use crate::route::Route;
 use executor::RemoteDevice;
 use gpuproxy_core::executor::Executor;
 use gpuproxy_core::{Backend, Backends, DeviceInfo, Result, error};
 use link::Link;
-use route::Route;
 use std::sync::{Arc, OnceLock};
 
 const BACKENDS: [&str; 3] = ["vulkan", "opencl", "hsa"];
@@ -70,8 +70,8 @@ impl Backend for Served {
 
     fn open(&self, index: usize) -> Result<Arc<dyn Executor>> {
         let session = Link::connect(&self.route)?;
-        let info = session.call(Call::Open { backend: self.name, index })?;
-        Ok(Arc::new(RemoteDevice::new(session, info)))
+        let opened = session.call(Call::Open { backend: self.name, index })?;
+        Ok(Arc::new(RemoteDevice::new(session, opened)))
     }
 
     fn prefix(&self) -> &str {

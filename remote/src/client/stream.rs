@@ -1,16 +1,17 @@
 //! One queue's commands on their way to a server. Small ones are orders; those that move much data, or any to the
 //! client, keep their thread until that is done.
 
-use super::bulk::{Direction, HostRows};
 use super::encode::{launch, rows, span};
-use super::executor::{Object, RemoteDevice};
+use super::executor::{HostRows, Object, RemoteDevice};
 use super::hosted::HostedUse;
+use crate::bulk::Direction;
 use crate::protocol::{self, Call, Id, Order, Rows};
 use gpuproxy_core::command::{self, Command, Launch, Payload};
-use gpuproxy_core::executor::{Issue, Marks, Patience, Stamp, Stream, TIMELINES};
+use gpuproxy_core::executor::{Executor, Issue, Marks, Patience, Stamp, Stream, TIMELINES};
 use gpuproxy_core::rect::append_rows;
 use gpuproxy_core::{Placement, Result};
 use serde_bytes::Bytes;
+use std::any::Any;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
@@ -75,12 +76,7 @@ impl RemoteStream {
                 hosted.extend(HostedUse::of(object, &used));
             }
         });
-        let is_bulk = match command {
-            Command::Write { dst, .. } => dst.size > MAX_INLINE_WRITE,
-            Command::WriteRect { dst, .. } => rows(dst).bytes() > MAX_INLINE_WRITE,
-            _ => matches!(command, Command::Read { .. } | Command::ReadRect { .. }),
-        };
-        if patience == Patience::Immediate && (is_bulk || !hosted.is_empty()) {
+        if patience == Patience::Immediate && (is_bulk(command) || !hosted.is_empty()) {
             return Ok(Issue::WouldBlock);
         }
         stamps.inspect(|[start, _]| self.stamp([Stamp::default(), start.clone()]));
@@ -172,6 +168,14 @@ impl RemoteStream {
     }
 }
 
+fn is_bulk(command: &Command) -> bool {
+    match command {
+        Command::Write { dst, .. } => dst.size > MAX_INLINE_WRITE,
+        Command::WriteRect { dst, .. } => rows(dst).bytes() > MAX_INLINE_WRITE,
+        _ => matches!(command, Command::Read { .. } | Command::ReadRect { .. }),
+    }
+}
+
 /// An order that fails loses the device, so such a launch is a call.
 fn may_be_refused(launch: &Launch) -> bool {
     let is_odd =
@@ -229,6 +233,32 @@ impl Stream for RemoteStream {
         self.has_new_work.set(true);
         self.device.link.order(&Order::Follow { stream: self.id, marks });
         self.device.link.check_health()
+    }
+
+    fn follow_peer(&mut self, peer: &dyn Executor, marks: Marks) -> bool {
+        let peer = (peer as &dyn Any).downcast_ref::<RemoteDevice>();
+        let Some(visit) = peer.and_then(|peer| self.device.visit(&peer.link)) else { return false };
+        self.has_new_work.set(true);
+        visit.follow(self.id, marks);
+        true
+    }
+
+    /// Those that are orders.
+    fn can_hold(&self, command: &Command) -> bool {
+        let mut is_hosted = false;
+        command.each_use(&mut |used| {
+            is_hosted |= matches!(used.object, command::Object::Buffer(it) if it.placement() != Placement::Device);
+        });
+        !is_hosted
+            && match command {
+                Command::Launch(launch) => !may_be_refused(launch),
+                Command::Replay(sequence) => sequence.commands().all(|it| self.can_hold(it)),
+                other => !is_bulk(other),
+            }
+    }
+
+    fn leave_peers(&mut self) {
+        self.device.link.order(&Order::Revive(self.id));
     }
 }
 

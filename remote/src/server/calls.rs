@@ -1,25 +1,18 @@
 //! Answers the requests of one channel.
 
-use super::objects::Object;
+use super::gates::call_keys;
 use super::worker::Worker;
 use crate::channel::{Channel, decode};
-use crate::protocol::{Call, Id, Request, Rows, Source};
+use crate::protocol::{Call, Request};
 use crate::window::Window;
-use gpuproxy_core::command::{Command, Loan, Payload};
 use gpuproxy_core::executor::Patience;
-use gpuproxy_core::native::{BuildOptions, Header};
-use gpuproxy_core::rect::Pitches;
-use gpuproxy_core::{
-    Device, DeviceInfo, Interface, KernelDesc, Module, ModuleDesc, ModuleFormat, Result, error,
-    pointer,
-};
+use gpuproxy_core::{Device, ModuleDesc, ModuleFormat, Result, pointer};
 use serde::Serialize;
 use serde_bytes::ByteBuf;
-
 use std::io;
 
-pub(super) struct Calls<'a> {
-    pub worker: &'a Worker,
+pub(super) struct Calls {
+    pub worker: &'static Worker,
     pub channel: Channel,
     pub window: Window,
     /// Whether the device has pinned the window, once that has been tried.
@@ -29,7 +22,7 @@ pub(super) struct Calls<'a> {
 /// A smaller chunk is not worth pinning the window for.
 const MIN_PINNED_CHUNK: u64 = 2 << 20;
 
-impl Drop for Calls<'_> {
+impl Drop for Calls {
     fn drop(&mut self) {
         if self.is_pinned == Some(true) {
             _ = pointer::unregister(self.window.whole().as_ptr());
@@ -37,12 +30,12 @@ impl Drop for Calls<'_> {
     }
 }
 
-impl Calls<'_> {
+impl Calls {
     pub fn serve(mut self) -> io::Result<()> {
         loop {
             let frame = self.channel.reader.frame()?;
             let Request { after, call } = decode(&frame)?;
-            self.worker.await_orders(after);
+            self.worker.await_orders(after, &call_keys(&call));
             self.answer(call)?;
         }
     }
@@ -115,6 +108,12 @@ impl Calls<'_> {
             Call::AwaitUses { object, writes } => self.reply(|| {
                 objects.device()?.executor()?.await_uses(objects.memory(object)?.resource(), writes)
             }),
+            Call::AwaitPoints(marks) => self.reply(|| {
+                objects.device()?.executor()?.wait(worker.points().behind(marks), None).map(drop)
+            }),
+            Call::Pull { peer, after, dst, src } => {
+                self.reply(|| worker.pull(peer, after, dst, src))
+            }
             Call::Put { stream, rows, slot } => {
                 self.window.receive(slot, rows.bytes(), &mut self.channel.reader)?;
                 let lends = self.pins(rows.bytes());
@@ -131,87 +130,5 @@ impl Calls<'_> {
                 })
             }
         }
-    }
-}
-
-impl Worker {
-    fn devices(&self, name: &str) -> Result<Vec<DeviceInfo>> {
-        let backend = self.backends.0.iter().find(|backend| backend.name() == name);
-        backend
-            .ok_or_else(|| error!(NoDriver, "the server has no backend named {name:?}"))?
-            .devices()
-    }
-
-    fn open(&self, backend: &str, index: usize) -> Result<DeviceInfo> {
-        // A backend's name alone can be no address of another server.
-        self.devices(backend)?;
-        let device = self.backends.select(Some(&format!("{backend}:{index}")))?.open()?;
-        let info = device.info().clone();
-        self.objects.set_device(device).map(|()| info)
-    }
-
-    fn build(&self, source: &Source) -> Result<Module> {
-        let headers: Vec<_> =
-            source.headers.iter().map(|&(name, text)| Header { name, text }).collect();
-        // SAFETY: the client's promise, whose process this is.
-        let mut desc =
-            unsafe { ModuleDesc::of_format(ModuleFormat::Native(source.format)).trusted() };
-        desc.build = BuildOptions {
-            options: source.options,
-            headers: &headers,
-            compile_only: source.compile_only,
-        };
-        self.objects.device()?.create_module(source.bytes, &desc)
-    }
-
-    fn add_module(&self, id: Id, module: Module) -> Result<(String, Vec<Interface>)> {
-        let answer = (module.log().into(), module.native()?.kernels.clone());
-        self.objects.add(id, Object::Module(module));
-        Ok(answer)
-    }
-
-    fn add_kernel(
-        &self,
-        id: Id,
-        module: &Module,
-        entry: &str,
-        workgroup_size: Option<[u32; 3]>,
-    ) -> Result<()> {
-        let kernel =
-            module.create_kernel(Some(entry), &KernelDesc { workgroup_size, constants: &[] })?;
-        self.objects.add(id, Object::Kernel(kernel));
-        Ok(())
-    }
-
-    /// Returns once `bytes` are done with.
-    fn write(&self, stream: Id, rows: Rows, bytes: &mut [u8], lends: bool) -> Result<()> {
-        if !lends {
-            return self
-                .objects
-                .stream(stream)?
-                .lock()
-                .issue(&self.objects.write(rows, Payload::Bytes(bytes[..].into()))?, false);
-        }
-        // SAFETY: the command is complete before this returns.
-        let loan = unsafe { Loan::new(bytes.as_mut_ptr()) };
-        self.complete(stream, &self.objects.write(rows, Payload::Loan(loan))?)
-    }
-
-    fn complete(&self, stream: Id, command: &Command) -> Result<()> {
-        let (executor, stream) = (self.objects.device()?.executor()?, self.objects.stream(stream)?);
-        let mut stream = stream.lock();
-        let issued = stream.issue(command, false);
-        executor.wait(stream.inner.marks(), None).and(issued)
-    }
-
-    /// `bytes` has room for the rows, with no gaps.
-    fn read(&self, stream: Id, rows: Rows, bytes: &mut [u8]) -> Result<()> {
-        // SAFETY: the command is complete before this returns.
-        let (src, dst) = (self.objects.rect(rows)?, unsafe { Loan::new(bytes.as_mut_ptr()) });
-        let read = match rows.pitches.is_dense(rows.extent) {
-            true => Command::Read { src: src.hull, dst },
-            false => Command::ReadRect { src, dst, host: Pitches::packed(rows.extent, 1) },
-        };
-        self.complete(stream, &read)
     }
 }

@@ -1,8 +1,13 @@
 //! Takes connections, and gives each client a worker process. This process loads no driver, and sees no client's data.
 
+mod arbiter;
 mod calls;
+mod gates;
 mod objects;
+mod orders;
+mod peer;
 mod points;
+mod work;
 mod worker;
 
 pub use worker::work;
@@ -12,6 +17,7 @@ use crate::connection::Connection;
 use crate::credentials;
 use crate::greeting::{HANDSHAKE_TIME, NO_ROUTE, Ticket, Token, exchange_preambles};
 use crate::socket::Socket;
+use arbiter::Arbiter;
 use gpuproxy_core::{Result, ensure, error};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
@@ -37,7 +43,12 @@ const TURNOVER: Duration = Duration::from_secs(1);
 
 pub enum Endpoint {
     Unix(PathBuf),
-    Tcp { address: SocketAddr, credentials: Option<PathBuf> },
+    Tcp {
+        address: SocketAddr,
+        credentials: Option<PathBuf>,
+        /// The other servers that it may connect to, each as `HOST:PORT`.
+        peers: Vec<String>,
+    },
 }
 
 enum Listener {
@@ -50,6 +61,7 @@ enum Listener {
 struct Brief {
     secret: Token,
     credentials: Option<String>,
+    peers: Vec<String>,
     max_memory: u64,
     grace: Duration,
 }
@@ -67,7 +79,9 @@ pub struct Server {
     listener: Listener,
     selector: String,
     tls: Option<(String, Arc<ServerConfig>)>,
+    peers: Vec<String>,
     limits: Limits,
+    arbiter: Arbiter,
     /// By route. A connection is passed to its worker through this.
     workers: Mutex<FxHashMap<Token, Socket>>,
     has_room: parking_lot::Condvar,
@@ -119,14 +133,19 @@ fn random_token() -> io::Result<Token> {
 impl Server {
     pub fn bind(endpoint: Endpoint, limits: Limits) -> Result<Self> {
         keep_private().map_err(|cause| error!(Io, "cannot protect the process: {cause}"))?;
-        let (listener, selector, tls) = match endpoint {
+        let (listener, selector, tls, peers) = match endpoint {
             Endpoint::Unix(path) => {
                 let listener = bind_unix(&path)
                     .map_err(|cause| error!(Io, "cannot listen on {}: {cause}", path.display()))?;
                 let mark = if path.to_string_lossy().contains('#') { "#" } else { "" };
-                (Listener::Unix(listener), format!("unix:{}{mark}", path.display()), None)
+                (
+                    Listener::Unix(listener),
+                    format!("unix:{}{mark}", path.display()),
+                    None,
+                    Vec::new(),
+                )
             }
-            Endpoint::Tcp { address, credentials: path } => {
+            Endpoint::Tcp { address, credentials: path, peers } => {
                 let path = path.unwrap_or_else(credentials::default_server_file);
                 let text = credentials::read(&path)?;
                 let config = credentials::for_server(&text)
@@ -134,11 +153,16 @@ impl Server {
                 let bound = bind_tcp(address).and_then(|it| Ok((it.local_addr()?, it)));
                 let (address, listener) =
                     bound.map_err(|cause| error!(Io, "cannot listen on {address}: {cause}"))?;
-                (Listener::Tcp(listener), format!("remote://{address}"), Some((text, config)))
+                (
+                    Listener::Tcp(listener),
+                    format!("remote://{address}"),
+                    Some((text, config)),
+                    peers,
+                )
             }
         };
-        let (workers, has_room, handshakes) = Default::default();
-        Ok(Self { listener, selector, tls, limits, workers, has_room, handshakes })
+        let (arbiter, workers, has_room, handshakes) = Default::default();
+        Ok(Self { listener, selector, tls, peers, limits, arbiter, workers, has_room, handshakes })
     }
 
     /// What a client sets `GPUPROXY_BACKEND` to.
@@ -203,7 +227,10 @@ impl Server {
         let started = self.start_worker(ticket, worker());
         _ = lobby.writer.send(&started.as_ref().map(|_| ticket));
         drop((lobby, handshake));
-        let status = started.map_err(io::Error::other)?.wait();
+        let (mut child, standings) = started.map_err(io::Error::other)?;
+        // It fails for a session that opens no device.
+        _ = self.arbiter.attend(ticket.route, standings);
+        let status = child.wait();
         self.workers.lock().remove(&ticket.route);
         self.has_room.notify_one();
         let status = status?;
@@ -213,7 +240,8 @@ impl Server {
             .ok_or_else(|| io::Error::other(format!("its worker ended with {status}")))
     }
 
-    fn start_worker(&self, ticket: Ticket, mut command: Command) -> Result<Child> {
+    /// With its channel to the arbiter.
+    fn start_worker(&self, ticket: Ticket, mut command: Command) -> Result<(Child, Channel)> {
         let (mut workers, most) = (self.workers.lock(), self.limits.clients);
         self.has_room.wait_while_for(&mut workers, |workers| workers.len() >= most, TURNOVER);
         ensure!(workers.len() < most, Limit, "the server has its limit of {most} clients already");
@@ -224,20 +252,23 @@ impl Server {
             Channel::brief(Connection::new(door.clone(), None)?).writer.send(&Brief {
                 secret: ticket.secret,
                 credentials,
+                peers: self.peers.clone(),
                 max_memory: self.limits.memory,
                 grace: ticket.grace,
             })?;
+            let (standings, its_standings) = UnixStream::pair()?;
+            let standings = Channel::brief(Connection::new(Socket::new(standings, None), None)?);
             let mut child = command.stdin(OwnedFd::from(its)).spawn()?;
             // Its reading of the brief must not swallow a descriptor.
-
             door.read_exact(&mut [0])
+                .and_then(|()| door.send_descriptor(its_standings.as_fd()))
                 .inspect_err(|_| _ = child.kill().and_then(|()| child.wait()))?;
-            io::Result::Ok((child, door))
+            io::Result::Ok((child, door, standings))
         };
-        let (child, door) =
+        let (child, door, standings) =
             start().map_err(|cause| error!(Io, "the server cannot start a worker: {cause}"))?;
         workers.insert(ticket.route, door);
-        Ok(child)
+        Ok((child, standings))
     }
 }
 

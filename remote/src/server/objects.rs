@@ -3,6 +3,7 @@
 //! Ids and ranges are checked, and the rest is taken on trust: a client that may run kernels can already do as it
 //! likes with its own worker.
 
+use super::peer::Peer;
 use crate::protocol::{self, CREDIT, Id, Rows, Span};
 use gpuproxy_core::command::{Bound, Command, ImageCopy, Launch, Payload, Rect, Region, Texture};
 use gpuproxy_core::executor::{Issue, Patience, Stamp, Stream};
@@ -19,10 +20,15 @@ pub(super) struct ServedStream {
     pub inner: Box<dyn Stream>,
     /// Of its timed commands since its last point.
     pub stamps: Vec<Stamp>,
+    /// It waited for a server that was lost, and drops its commands.
+    pub has_failed: bool,
 }
 
 impl ServedStream {
     pub fn issue(&mut self, command: &Command, timed: bool) -> Result<()> {
+        if self.has_failed && !timed {
+            return Ok(());
+        }
         let stamps = timed.then(<[Stamp; 2]>::default);
         // SAFETY: the client validated it, and this process is the client's to lose.
         let issued = unsafe {
@@ -43,6 +49,7 @@ pub(super) enum Object {
     Memory(Backing, u64),
     Module(Module),
     Kernel(Kernel),
+    Peer(Arc<Peer>),
     Stream(Arc<Mutex<ServedStream>>),
 }
 
@@ -69,6 +76,7 @@ macro_rules! lookup {
 impl Objects {
     lookup!(memory, Memory, Backing);
     lookup!(module, Module, Module);
+    lookup!(peer, Peer, Arc<Peer>);
     lookup!(kernel, Kernel, Kernel);
     lookup!(stream, Stream, Arc<Mutex<ServedStream>>);
 
@@ -141,7 +149,12 @@ impl Objects {
 
     pub fn create_stream(&self, id: Id, priority: i32, timed: bool) -> Result<()> {
         let inner = self.device()?.executor()?.clone().create_stream(priority, timed)?;
-        self.add(id, Object::Stream(Arc::new(ServedStream { inner, stamps: Vec::new() }.into())));
+        self.add(
+            id,
+            Object::Stream(Arc::new(
+                ServedStream { inner, stamps: Vec::new(), has_failed: false }.into(),
+            )),
+        );
         Ok(())
     }
 

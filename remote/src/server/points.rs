@@ -3,7 +3,7 @@
 use crate::channel::Writer;
 use crate::protocol::Report;
 use gpuproxy_core::executor::{Executor, Marks, Stamp, TIMELINES};
-use gpuproxy_core::{Error, Result, clock, error};
+use gpuproxy_core::{Result, clock, error};
 use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -53,12 +53,8 @@ impl Points {
     }
 
     /// A client that is gone is noticed by the thread that reads from it.
-    fn send(&self, report: &Report) {
+    pub fn send(&self, report: &Report) {
         _ = self.writer.lock().send(report);
-    }
-
-    pub fn report_loss(&self, cause: Error) {
-        self.send(&Report::Lost(cause));
     }
 
     /// Reports what has been reached. True if more is pending.
@@ -71,7 +67,7 @@ impl Points {
                     Ok(true) => times.extend(stamps.iter().map(|stamp| stamp.load(SeqCst))),
                     Ok(false) => break,
                     Err(loss) => {
-                        self.report_loss(loss);
+                        self.send(&Report::Lost(loss));
                         timeline.pending.clear();
                         return false;
                     }

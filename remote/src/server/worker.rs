@@ -2,44 +2,50 @@
 
 use super::calls::Calls;
 use super::objects::Objects;
+use super::orders::Orders;
 use super::points::Points;
 use super::{Brief, accept, keep_private};
-use crate::channel::{Channel, Reader, decode};
+use crate::channel::{Channel, Reader, Writer};
 use crate::connection::Connection;
 use crate::credentials;
 use crate::greeting::{CONTROL, HANDSHAKE_TIME, Join, most_in_flight};
 use crate::line::{Line, Recovery};
-use crate::protocol::{MAX_CALL_CHANNELS, Order};
+use crate::protocol::{Dated, MAX_CALL_CHANNELS, MAX_GUESTS, Report};
+use crate::route::Route;
 use crate::socket::Socket;
 use crate::window::Window;
-use gpuproxy_core::executor::Marks;
-use gpuproxy_core::{Backends, DeviceKind, Result, error};
-use parking_lot::{Condvar, Mutex};
+use gpuproxy_core::executor::Standing;
+use gpuproxy_core::{Backends, Result, error};
+use parking_lot::Mutex;
+use rustc_hash::FxHashMap;
 use rustls::ServerConfig;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-/// How long the control thread watches a GPU itself, before it leaves that to a thread that is slower to tell.
-const SPIN: Duration = Duration::from_micros(200);
+/// With the control channel, and room for guests whose dismissal is on its way.
+const MAX_CHANNELS: usize = 1 + MAX_CALL_CHANNELS + 4 * MAX_GUESTS;
 
 pub(super) struct Worker {
     pub backends: &'static Backends,
     pub objects: Objects,
+    pub orders: Orders,
+    /// The servers that it may connect to.
+    pub peers: Vec<Arc<Route>>,
+    pub to_arbiter: Mutex<Writer>,
+    from_arbiter: Mutex<Reader>,
     brief: Brief,
     tls: Option<Arc<ServerConfig>>,
     points: OnceLock<Arc<Points>>,
-    orders_done: Mutex<u64>,
-    has_progressed: Condvar,
     channels: AtomicUsize,
     /// By their channels' numbers.
-    lines: Mutex<Vec<Option<Arc<Line>>>>,
+    lines: Mutex<FxHashMap<u32, Arc<Line>>>,
 }
 
 /// Without running destructors, which a driver's threads may still be using.
-fn exit(code: i32) -> ! {
+pub(super) fn exit(code: i32) -> ! {
     // SAFETY: nothing is left that needs saving.
     unsafe { libc::_exit(code) }
 }
@@ -56,29 +62,36 @@ pub fn work(backends: &'static Backends) -> Result<()> {
         keep_private()?;
         let mut door = Socket::new(io::stdin().as_fd().try_clone_to_owned()?, None);
         let brief: Brief = Channel::brief(Connection::new(door.clone(), None)?).reader.receive()?;
-        door.write_all(&[0]).map(|()| (door, brief))
+        door.write_all(&[0])?;
+        let arbiter = Connection::new(Socket::new(door.receive_descriptor()?, None), None)?;
+        Ok((door, brief, Channel::brief(arbiter)))
     };
-    let (door, brief) = start().map_err(failed)?;
-    let (points, orders_done, has_progressed, channels) = Default::default();
-    let worker = Arc::new(Worker {
+    let (door, brief, arbiter) = start().map_err(failed)?;
+    let (points, orders, channels, lines) = Default::default();
+    let as_client = brief.credentials.as_deref().map(credentials::for_connecting).transpose()?;
+    let peers = as_client
+        .iter()
+        .flat_map(|tls| brief.peers.iter().map(|it| Route::to_peer(it, tls.clone())));
+    let worker: &Worker = Box::leak(Box::new(Worker {
+        peers: peers.collect(),
+        to_arbiter: arbiter.writer.into(),
+        from_arbiter: arbiter.reader.into(),
         backends,
         objects: Objects::new(brief.max_memory),
         tls: brief.credentials.as_deref().map(credentials::for_server).transpose()?,
         brief,
         points,
-        orders_done,
-        has_progressed,
+        orders,
         channels,
-        lines: vec![None; 1 + MAX_CALL_CHANNELS].into(),
-    });
+        lines,
+    }));
     while worker.points.get().is_some()
         || door.has_input(HANDSHAKE_TIME).map_err(failed)?
         || worker.points.get().is_some()
     {
         let Ok(socket) = door.receive_descriptor() else { break };
-        if worker.channels.load(SeqCst) <= 2 * MAX_CALL_CHANNELS {
-            let (worker, socket) =
-                (worker.clone(), Socket::new(socket, Some(Instant::now() + HANDSHAKE_TIME)));
+        if worker.channels.load(SeqCst) <= 2 * MAX_CHANNELS {
+            let socket = Socket::new(socket, Some(Instant::now() + HANDSHAKE_TIME));
             worker.channels.fetch_add(1, SeqCst);
             std::thread::spawn(move || {
                 _ = worker
@@ -92,15 +105,16 @@ pub fn work(backends: &'static Backends) -> Result<()> {
 }
 
 impl Worker {
-    fn serve(&self, socket: Socket) -> io::Result<()> {
+    fn serve(&'static self, socket: Socket) -> io::Result<()> {
         let mut connection = accept(socket, self.tls.clone())?;
         let Join { secret, channel: number, received } = Join::hear(&mut connection)?;
         let difference =
             secret.iter().zip(self.brief.secret).fold(0, |any, (given, own)| any | given ^ own);
         let mut lines = self.lines.lock();
-        let place = lines.get_mut(usize::from(number)).filter(|_| difference == 0);
-        let place = place.ok_or_else(|| io::Error::other("its secret or its number is wrong"))?;
-        if let Some(line) = place.clone() {
+        let known = lines.get(&number).cloned();
+        if difference != 0 || known.is_none() && (received > 0 || lines.len() == MAX_CHANNELS) {
+            return Err(io::Error::other("its secret or its number is wrong"));
+        } else if let Some(line) = known {
             drop(lines);
             return line
                 .replace(|own| Join::grant(&mut connection, own).map(|()| (connection, received)));
@@ -110,9 +124,8 @@ impl Worker {
         let grace = (number == CONTROL).then_some(self.brief.grace);
         let recovery = if self.tls.is_some() { Recovery::Await(grace) } else { Recovery::None };
         let socket = connection.input.socket.clone();
-        let channel = Channel::on(
-            place.insert(Line::new(connection, recovery, most_in_flight(number))).clone(),
-        );
+        let channel = Channel::on(Line::new(connection, recovery, most_in_flight(number)));
+        lines.insert(number, channel.reader.line.clone());
         drop(lines);
         if number != CONTROL {
             let window =
@@ -123,67 +136,35 @@ impl Worker {
                 .inspect_err(|_| line.close());
         }
         let Channel { mut reader, writer } = channel;
-        let points = self.points.get_or_init(|| Points::new(writer));
-        let Err(cause) = self.obey(&mut reader, points);
-        points.report_loss(error!(DeviceLost, "{cause}"));
+        self.points.get_or_init(|| Points::new(writer));
+        let Err(cause) = self.obey(&mut reader);
+        self.lose(cause)
+    }
+
+    /// Once the control channel has been joined, which comes before any order or call.
+    pub fn points(&self) -> &Arc<Points> {
+        self.points.wait()
+    }
+
+    pub fn dismiss(&self, channel: u32) {
+        let line = self.lines.lock().remove(&channel);
+        line.inspect(|line| line.close());
+    }
+
+    pub fn lose(&self, cause: impl std::fmt::Display) -> ! {
+        self.points().send(&Report::Lost(error!(DeviceLost, "{cause}")));
         exit(0)
     }
 
-    pub fn await_orders(&self, count: u64) {
-        let start = Instant::now();
-        while *self.orders_done.lock() < count && start.elapsed() < SPIN {
-            std::thread::yield_now();
-        }
-        self.has_progressed.wait_while(&mut self.orders_done.lock(), |done| *done < count);
-    }
-
-    fn obey(
-        &self,
-        reader: &mut Reader,
-        points: &Arc<Points>,
-    ) -> io::Result<std::convert::Infallible> {
-        loop {
-            let mut next = Some(reader.frame()?);
-            while let Some(frame) = next {
-                self.carry_out(decode(&frame)?, points).map_err(io::Error::other)?;
-                *self.orders_done.lock() += 1;
-                self.has_progressed.notify_all();
-                next = reader.buffered_frame()?;
+    /// Returns what the hardware's other clients want of it, and from then on tells the client of each change.
+    pub fn meet_rivals(&'static self, hardware: &[u8]) -> io::Result<Standing> {
+        self.to_arbiter.lock().send(&hardware)?;
+        let first = self.from_arbiter.lock().receive();
+        std::thread::spawn(move || {
+            while let Ok(rivals) = self.from_arbiter.lock().receive() {
+                self.points().send(&Report::Rivals(Dated::now(rivals)));
             }
-            let Ok(device) = self.objects.device() else { continue };
-            let (executor, start) = (device.executor().map_err(io::Error::other)?, Instant::now());
-            // Spinning would take a core from a CPU device.
-            let spin = if device.info().kind == DeviceKind::Cpu { Duration::ZERO } else { SPIN };
-            while points.report(executor) && start.elapsed() < spin && !reader.line.has_input()? {}
-            points.watch(executor);
-        }
-    }
-
-    fn carry_out(&self, order: Order, points: &Points) -> Result<()> {
-        let objects = &self.objects;
-        match order {
-            Order::CreateStream { stream, priority, timed } => {
-                objects.create_stream(stream, priority, timed)?
-            }
-            Order::Close => exit(0),
-            Order::CreateBuffer { id, size } => objects.create_buffer(id, size)?,
-            Order::Release(id) => objects.release(id),
-            Order::Issue { stream, timed, command } => {
-                objects.stream(stream)?.lock().issue(&objects.command(&command)?, timed)?
-            }
-            Order::SetPaced { stream, is_paced } => {
-                objects.stream(stream)?.lock().inner.set_paced(is_paced)
-            }
-            Order::Follow { stream, marks } => {
-                let own: Marks = points.behind(marks);
-                objects.stream(stream)?.lock().inner.follow(own)?;
-            }
-            Order::Point { stream, timeline } => {
-                let stream = objects.stream(stream)?;
-                let mut stream = stream.lock();
-                points.add(timeline, stream.inner.marks(), std::mem::take(&mut stream.stamps))?;
-            }
-        }
-        Ok(())
+        });
+        first
     }
 }

@@ -16,8 +16,6 @@ pub(super) struct Pool {
     /// Of all that are open.
     lines: Vec<Arc<Line>>,
     busy: usize,
-    /// The last channel's number.
-    opened: u8,
 }
 
 impl Pool {
@@ -39,11 +37,9 @@ impl Link {
         self.check_health()?;
         pool.busy += 1;
         let idle = pool.idle.pop();
-        pool.opened = pool.opened.saturating_add(idle.is_none().into());
-        let number = pool.opened;
         drop(pool);
         let join = || {
-            let joined = self.route.join_calls(self.ticket, number);
+            let joined = self.route.join_calls(self.ticket, self.new_channel());
             joined.inspect(|(channel, _)| self.pool.lock().lines.push(channel.reader.line.clone()))
         };
         let outcome = idle.map_or_else(join, Ok).map_err(|cause| self.lose(cause)).and_then(

@@ -2,19 +2,21 @@
 
 mod calls;
 mod progress;
+mod rivals;
 
-use super::route::Route;
 use crate::channel::{self, Channel, Writer};
 use crate::greeting::{CONTROL, Ticket};
 use crate::line::Line;
 use crate::protocol::{Id, Order};
+use crate::route::Route;
 use bytes::BytesMut;
 use calls::Pool;
 use gpuproxy_core::executor::{Stamp, TIMELINES, Waker};
 use gpuproxy_core::{Error, Result, error};
 use parking_lot::{Condvar, Mutex};
 use progress::Awaited;
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use rivals::News;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, mpsc};
 
 /// A producer that is this far ahead sends its orders itself, and so waits for the server.
@@ -29,7 +31,7 @@ struct Outbox {
 
 pub struct Link {
     pub route: Arc<Route>,
-    ticket: Ticket,
+    pub ticket: Ticket,
     control: Arc<Line>,
     /// Taken before the outbox.
     writer: Mutex<Writer>,
@@ -41,6 +43,8 @@ pub struct Link {
     pool: Mutex<Pool>,
     has_channel: Condvar,
     next_id: AtomicU64,
+    last_channel: AtomicU32,
+    news: Mutex<News>,
     loss: OnceLock<Error>,
 }
 
@@ -67,7 +71,7 @@ impl Link {
     pub fn connect(route: &Arc<Route>) -> Result<Session> {
         let ticket = route.start_session()?;
         let (Channel { reader, writer }, _) =
-            route.join(ticket, CONTROL).map_err(|cause| route.unreachable(cause))?;
+            route.join(ticket, CONTROL, ticket.grace).map_err(|cause| route.unreachable(cause))?;
         let session = Session(Arc::new(Self {
             route: route.clone(),
             ticket,
@@ -81,6 +85,8 @@ impl Link {
             pool: Mutex::default(),
             has_channel: Condvar::new(),
             next_id: 0.into(),
+            last_channel: CONTROL.into(),
+            news: Mutex::default(),
             loss: OnceLock::new(),
         }));
         let (sender, listener) = (session.0.clone(), session.0.clone());
@@ -90,13 +96,17 @@ impl Link {
             .spawn(move || sender.keep_sending())
             // A waker may close the device, and so wait for what the listener has yet to hear.
             .and_then(|_| thread("gp-wake").spawn(move || wakers.iter().for_each(|wake| wake())))
-            .and_then(|_| thread("gp-listen").spawn(move || listener.listen(reader, &due)))
+            .and_then(|_| thread("gp-listen").spawn(move || listener.keep_listening(reader, &due)))
             .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
         Ok(session)
     }
 
     pub fn new_id(&self) -> Id {
         self.next_id.fetch_add(1, SeqCst)
+    }
+
+    pub fn new_channel(&self) -> u32 {
+        self.last_channel.fetch_add(1, SeqCst) + 1
     }
 
     #[inline]
@@ -126,20 +136,37 @@ impl Link {
         self.order_with(order, |_| ());
     }
 
+    /// As [`Self::order`], but it never waits for a server that is behind.
+    pub fn order_at_once(&self, order: &Order) {
+        self.post(order, |_| ());
+    }
+
     fn order_with(&self, order: &Order, note: impl FnOnce(&mut Outbox)) {
+        if self.post(order, note) > MAX_UNSENT_BYTES {
+            self.flush();
+        }
+    }
+
+    /// How many have been given.
+    pub fn orders(&self) -> u64 {
+        self.outbox.lock().orders
+    }
+
+    /// Returns how many bytes are unsent.
+    fn post(&self, order: &Order, note: impl FnOnce(&mut Outbox)) -> usize {
         let mut outbox = self.outbox.lock();
         let (was_empty, encoded) =
             (outbox.frames.is_empty(), channel::encode(order, &mut outbox.frames));
         outbox.orders += 1;
         note(&mut outbox);
-        let is_far_ahead = outbox.frames.len() > MAX_UNSENT_BYTES;
+        let unsent = outbox.frames.len();
         drop(outbox);
         match encoded {
             Err(cause) => _ = self.lose(cause),
-            Ok(()) if is_far_ahead => _ = self.flush(),
             Ok(()) if was_empty => _ = self.has_orders.notify_one(),
             Ok(()) => {}
         }
+        unsent
     }
 
     /// Returns the new point's number. The stamps are filled in by the time that it is reached.
@@ -156,7 +183,7 @@ impl Link {
     }
 
     /// Returns how many orders have been sent.
-    fn flush(&self) -> u64 {
+    pub fn flush(&self) -> u64 {
         let mut writer = self.writer.lock();
         let mut outbox = self.outbox.lock();
         let (frames, orders) = (outbox.frames.split(), outbox.orders);

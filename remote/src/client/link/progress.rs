@@ -7,6 +7,7 @@ use gpuproxy_core::executor::{Marks, Stamp, TIMELINES, Waker};
 use gpuproxy_core::{Result, clock};
 use std::collections::VecDeque;
 use std::io;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
@@ -23,20 +24,29 @@ pub(super) struct Awaited {
 }
 
 impl Link {
-    pub(super) fn listen(&self, mut reader: Reader, due: &Sender<Waker>) -> io::Result<()> {
+    pub(super) fn keep_listening(
+        self: &Arc<Self>,
+        mut reader: Reader,
+        due: &Sender<Waker>,
+    ) -> io::Result<()> {
         let outcome = self.take_reports(&mut reader, due);
         _ = outcome.as_ref().map_err(|cause| self.lose(cause));
         self.wake(due);
         outcome
     }
 
-    fn take_reports(&self, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
+    fn take_reports(self: &Arc<Self>, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
         // What to add to the server's times, and when that was last bounded.
         let mut offset: Option<(i64, u64)> = None;
         loop {
             let (timeline, points, times, sent) = match reader.receive()? {
                 Report::Reached { timeline, points, times, now } => {
                     (usize::from(timeline) % TIMELINES, points, times, now)
+                }
+                Report::Rivals(rivals) => {
+                    let (link, rivals) = (self.clone(), rivals.on_own_clock());
+                    _ = due.send(Box::new(move || link.hear_of(rivals)));
+                    continue;
                 }
                 Report::Lost(cause) => return Err(io::Error::other(cause)),
             };
@@ -70,9 +80,12 @@ impl Link {
         settled.into_iter().for_each(|(_, wake)| _ = due.send(wake));
     }
 
+    pub fn has_reached(&self, marks: Marks) -> bool {
+        marks.points().all(|(timeline, point)| self.reached[timeline].load(SeqCst) >= point)
+    }
+
     fn is_settled(&self, marks: Marks) -> bool {
-        self.loss.get().is_some()
-            || marks.points().all(|(timeline, point)| self.reached[timeline].load(SeqCst) >= point)
+        self.loss.get().is_some() || self.has_reached(marks)
     }
 
     pub fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {

@@ -15,7 +15,7 @@ use std::io;
 use std::net::{TcpStream, ToSocketAddrs};
 use std::os::unix::net::UnixStream;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 pub struct Route {
     /// The selector up to its backend.
@@ -46,6 +46,10 @@ impl Route {
                 (Self { prefix: format!("{start}{place}{end}"), place, tls }.into(), rest)
             }),
         )
+    }
+
+    pub fn to_peer(place: &str, tls: Arc<ClientConfig>) -> Arc<Self> {
+        Self { prefix: String::new(), place: place.into(), tls: Some(tls) }.into()
     }
 
     pub fn is_local(&self) -> bool {
@@ -96,8 +100,13 @@ impl Route {
         answer.map_err(|cause| self.unreachable(cause))?
     }
 
-    /// With the socket that it starts on.
-    pub fn join(self: &Arc<Self>, ticket: Ticket, channel: u8) -> io::Result<(Channel, Socket)> {
+    /// With the socket that it starts on. It keeps trying for as long as its `patience`.
+    pub fn join(
+        self: &Arc<Self>,
+        ticket: Ticket,
+        channel: u32,
+        patience: Duration,
+    ) -> io::Result<(Channel, Socket)> {
         let route = self.clone();
         let dial = move |received| {
             let mut connection = route.connect(ticket.route)?;
@@ -106,7 +115,7 @@ impl Route {
                 .map(|count| (connection, count))
         };
         let (connection, _) =
-            if self.is_local() { dial(0) } else { keep_trying(ticket.grace, || true, || dial(0)) }?;
+            if self.is_local() { dial(0) } else { keep_trying(patience, || true, || dial(0)) }?;
         let recovery = if self.is_local() {
             Recovery::None
         } else {
@@ -119,9 +128,9 @@ impl Route {
     pub fn join_calls(
         self: &Arc<Self>,
         ticket: Ticket,
-        channel: u8,
+        channel: u32,
     ) -> io::Result<(Channel, Window)> {
-        let (channel, socket) = self.join(ticket, channel)?;
+        let (channel, socket) = self.join(ticket, channel, ticket.grace)?;
         Ok((channel, if self.is_local() { Window::accept(&socket) } else { Window::private() }?))
     }
 }

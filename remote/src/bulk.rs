@@ -1,0 +1,75 @@
+//! Moves rows to or from a worker's buffer, chunk by chunk through a channel's window.
+
+use crate::channel::Channel;
+use crate::protocol::{Call, Id, Request, Rows, Span};
+use crate::window::{SLOTS, Window};
+use gpuproxy_core::Result;
+use gpuproxy_core::rect::{self, Part};
+use std::collections::VecDeque;
+use std::io;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Direction {
+    ToServer,
+    FromServer,
+}
+
+/// The smallest chunk that is worth a request of its own.
+const MIN_CHUNK: u64 = 512 << 10;
+
+pub fn part_of(rows: Rows, Part { corner, extent }: Part) -> Rows {
+    let offset = rows.hull.offset + rows.pitches.offset_of(corner);
+    Rows { hull: Span { offset, size: rows.pitches.reach(extent), ..rows.hull }, extent, ..rows }
+}
+
+pub struct Bulk {
+    pub stream: Id,
+    pub rows: Rows,
+    pub direction: Direction,
+    /// How many orders come before it.
+    pub after: u64,
+}
+
+impl Bulk {
+    /// `copy` fills a slot with a part's bytes, or takes them from it.
+    pub fn run(
+        self,
+        Channel { reader, writer }: &mut Channel,
+        window: &mut Window,
+        mut copy: impl FnMut(Part, &mut [u8]) -> Result<()>,
+    ) -> io::Result<Result<()>> {
+        let Self { stream, rows, direction, after } = self;
+        let is_put = direction == Direction::ToServer;
+        let most = (rows.bytes() / 8).clamp(MIN_CHUNK, window.slot_bytes());
+        let fits = |part: Part| (part.extent.iter().product::<u64>() <= most).then_some(part);
+        let mut chunks = rect::parts(rows.extent, fits).zip((0..SLOTS as u8).cycle());
+        let (mut asked, mut outcome) = (VecDeque::new(), Ok(()));
+        loop {
+            if asked.len() < SLOTS
+                && outcome.is_ok()
+                && let Some((part, slot)) = chunks.next()
+            {
+                let rows = part_of(rows, part);
+                if is_put {
+                    outcome = copy(part, window.slot(slot, rows.bytes())?);
+                    if outcome.is_err() {
+                        continue;
+                    }
+                    writer.send(&Request { after, call: Call::Put { stream, rows, slot } })?;
+                    window.send(slot, rows.bytes(), writer)?;
+                } else {
+                    writer.send(&Request { after, call: Call::Get { stream, rows, slot } })?;
+                }
+                asked.push_back((part, slot, rows.bytes()));
+                continue;
+            }
+            let Some((part, slot, size)) = asked.pop_front() else { return Ok(outcome) };
+            let mut answer: Result<()> = reader.receive()?;
+            if answer.is_ok() && !is_put {
+                window.receive(slot, size, reader)?;
+                answer = copy(part, window.slot(slot, size)?);
+            }
+            outcome = outcome.and(answer);
+        }
+    }
+}
