@@ -5,6 +5,7 @@ mod dependencies;
 mod images;
 mod kernels;
 mod launches;
+mod links;
 mod peer;
 mod peers;
 mod pointers;
@@ -39,6 +40,9 @@ struct Options {
     /// Shrink every size and count, to try the benchmark itself out. The figures mean nothing.
     #[arg(long)]
     smoke: bool,
+    /// Instead of the table, time the first device through servers that this `gpuproxy` command starts.
+    #[arg(long, value_name = "TOOL")]
+    links: Option<PathBuf>,
     /// Instead of the table, time the translation of these SPIR-V files to OpenCL C.
     #[arg(long, num_args = 1..)]
     translate: Vec<PathBuf>,
@@ -48,6 +52,12 @@ fn main() -> Result<()> {
     let options = Options::parse();
     if !options.translate.is_empty() {
         return translation::report(&options.translate);
+    }
+    let scale = Scale { smoke: options.smoke };
+    let is_wanted =
+        |name: &str| options.rows.is_empty() || options.rows.iter().any(|part| name.contains(part));
+    if let Some(tool) = &options.links {
+        return links::report(tool, &options.devices[0], scale, is_wanted);
     }
     let mut contestants: Vec<(Column, Box<dyn Peer>)> = Vec::new();
     for selector in &options.devices {
@@ -76,7 +86,7 @@ fn main() -> Result<()> {
         .zip(&peers)
         .for_each(|(column, peer)| println!("- {}: {}", column.name, peer.device()));
 
-    let (report, scale) = (Report::start(columns), Scale { smoke: options.smoke });
+    let report = Report::start(columns);
     let rows = transfers::rows(scale)
         .into_iter()
         .chain(rects::rows(scale))
@@ -86,9 +96,7 @@ fn main() -> Result<()> {
         .chain(dependencies::rows(scale))
         .chain(scheduling::rows(scale))
         .chain(algorithms::rows(scale));
-    for row in rows.filter(|row| {
-        options.rows.is_empty() || options.rows.iter().any(|part| row.name.contains(part))
-    }) {
+    for row in rows.filter(|row| is_wanted(&row.name)) {
         let figures: Result<Vec<_>> =
             peers.iter_mut().map(|peer| row.measure(&mut **peer)).collect();
         report.print(&row, &figures?);

@@ -29,7 +29,17 @@ impl Report {
     }
 
     pub fn print(&self, row: &Row, times: &[Option<Duration>]) {
-        let (unit, figure): (_, &dyn Fn(f64) -> f64) = match row.amount {
+        self.print_figures(&row.name, row.amount, row.against, times);
+    }
+
+    pub fn print_figures(
+        &self,
+        name: &str,
+        amount: Amount,
+        against: Option<&str>,
+        times: &[Option<Duration>],
+    ) {
+        let (unit, figure): (_, &dyn Fn(f64) -> f64) = match amount {
             Amount::Bytes(bytes) => ("GB/s", &move |seconds| bytes as f64 / seconds / 1e9),
             Amount::Flops(count) => ("GFLOP/s", &move |seconds| count as f64 / seconds / 1e9),
             Amount::Operations(count) => ("us", &move |seconds| seconds * 1e6 / count as f64),
@@ -42,10 +52,9 @@ impl Report {
 
         let timed =
             || self.columns.iter().zip(times).filter_map(|(column, time)| Some((column, (*time)?)));
-        let peers = || {
-            timed().filter(|(column, _)| !column.ours && !matches!(row.amount, Amount::Fraction))
-        };
-        let named = peers().find(|(column, _)| Some(column.name.as_str()) == row.against);
+        let peers =
+            || timed().filter(|(column, _)| !column.ours && !matches!(amount, Amount::Fraction));
+        let named = peers().find(|(column, _)| Some(column.name.as_str()) == against);
         let ratios = named.or(peers().min_by_key(|&(_, time)| time)).map(|(peer, theirs)| {
             let ours = timed().filter(|(column, _)| column.ours);
             let each: Vec<_> = ours
@@ -53,11 +62,6 @@ impl Report {
                 .collect();
             format!("{} {}", each.join(", "), peer.name)
         });
-        println!(
-            "| {}, {unit} | {} | {} |",
-            row.name,
-            cells.join(" | "),
-            ratios.unwrap_or_default()
-        );
+        println!("| {name}, {unit} | {} | {} |", cells.join(" | "), ratios.unwrap_or_default());
     }
 }

@@ -108,19 +108,23 @@ impl Trial<'_> {
         &mut self,
         mut run: impl FnMut(&mut dyn Peer) -> Result<()>,
     ) -> Result<(Duration, usize)> {
-        let mut times = Vec::new();
-        let mut timed = Duration::ZERO;
-        while times.len() < WARM_UPS + MIN_RUNS || timed < MIN_TIME {
-            let start = Instant::now();
-            run(self.peer)?;
-            self.peer.finish()?;
-            times.push(start.elapsed());
-            timed += times.get(WARM_UPS..).and_then(<[_]>::last).copied().unwrap_or_default();
-        }
-        let runs = times.len();
-        let times = &mut times[WARM_UPS..];
-        Ok((*times.select_nth_unstable(times.len() / 2).1, runs))
+        median_time(|| run(self.peer).and_then(|()| self.peer.finish()))
     }
+}
+
+/// With how often it was run.
+pub fn median_time(mut run: impl FnMut() -> Result<()>) -> Result<(Duration, usize)> {
+    let mut times = Vec::new();
+    let mut timed = Duration::ZERO;
+    while times.len() < WARM_UPS + MIN_RUNS || timed < MIN_TIME {
+        let start = Instant::now();
+        run()?;
+        times.push(start.elapsed());
+        timed += times.get(WARM_UPS..).and_then(<[_]>::last).copied().unwrap_or_default();
+    }
+    let runs = times.len();
+    let times = &mut times[WARM_UPS..];
+    Ok((*times.select_nth_unstable(times.len() / 2).1, runs))
 }
 
 pub fn random_bytes(size: usize, seed: u64) -> Vec<u8> {
