@@ -1,6 +1,7 @@
 //! The table, in Markdown.
 
 use crate::row::{Amount, Row};
+use gpuproxy_cli::figures::rounded;
 use std::time::Duration;
 
 pub struct Column {
@@ -10,11 +11,6 @@ pub struct Column {
 
 pub struct Report {
     columns: Vec<Column>,
-}
-
-/// To three significant digits, or all of a whole number's.
-fn rounded(value: f64) -> String {
-    format!("{value:.*}", (2.0 - value.log10().floor()).clamp(0.0, 4.0) as usize)
 }
 
 impl Report {

@@ -1,17 +1,23 @@
 //! The `gpuproxy` command.
 
-use clap::{Args, Parser, Subcommand};
-use gpuproxy::Result;
-use gpuproxy_remote::credentials;
-use gpuproxy_remote::server::{self, Endpoint, Limits, Server};
-use std::net::SocketAddr;
+mod bench;
+mod check;
+mod choice;
+mod devices;
+mod inspect;
+mod output;
+mod run;
+mod serve;
+
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser, Subcommand};
+use gpuproxy_remote::{credentials, server};
 use std::path::PathBuf;
-use std::process::{Command, ExitCode};
-use std::time::Duration;
+use std::process::ExitCode;
 
 /// Runs one SPIR-V kernel on any GPU
 #[derive(Parser)]
-#[command(name = "gpuproxy", version)]
+#[command(name = "gpuproxy", version, max_term_width = 120)]
 struct Arguments {
     #[command(subcommand)]
     task: Task,
@@ -19,94 +25,76 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Task {
+    /// List every device, and say what each backend without one needs
+    Devices(devices::Options),
+    /// Run a kernel on .npy, PNG or raw files
+    Run(run::Options),
+    /// Show a kernel's bindings and needs, and which devices can run it
+    Inspect(inspect::Options),
+    /// Print a kernel as the OpenCL C that the OpenCL and HSA backends build
+    Translate(inspect::Translate),
+    /// Test a device, and print a report for a bug tracker
+    Check(check::Options),
+    /// Time a device's transfers and launches
+    Bench(bench::Options),
     /// Offer this machine's devices to other processes or machines
-    Serve(Serve),
+    Serve(serve::Options),
     /// Make server.pem and client.pem, with which a server and its clients know each other
     Credentials {
         /// Where to put them [default: ~/.config/gpuproxy]
         folder: Option<PathBuf>,
     },
+    /// Print a shell's completions for this command
+    Completions {
+        #[arg(ignore_case = true)]
+        shell: clap_complete::Shell,
+    },
+    /// Write this command's man pages to a folder
+    Man { folder: PathBuf },
     /// Serves one client, for `serve`.
     #[command(hide = true)]
     Worker,
 }
 
-#[derive(Args)]
-struct Serve {
-    /// A Unix socket to make, for this user alone
-    #[arg(
-        long,
-        value_name = "PATH",
-        conflicts_with = "listen",
-        required_unless_present = "listen"
-    )]
-    socket: Option<PathBuf>,
-    /// An IP address and a port to take TLS connections on, such as 192.0.2.1:7700
-    #[arg(long, value_name = "ADDRESS")]
-    listen: Option<SocketAddr>,
-    /// The server's file from `gpuproxy credentials` [default: ~/.config/gpuproxy/server.pem]
-    #[arg(long, value_name = "FILE", conflicts_with = "socket")]
-    credentials: Option<PathBuf>,
-    /// Another server with the same credentials, to take buffers and events from directly. It may be repeated
-    #[arg(long, value_name = "HOST:PORT", conflicts_with = "socket", value_delimiter = ',', value_parser = peer)]
-    peer: Vec<String>,
-    /// How many clients to serve at once. Each open device is one
-    #[arg(long, value_name = "COUNT", default_value_t = 64)]
-    max_clients: usize,
-    /// What one client's buffers and images may take [default: all of the device's memory]
-    #[arg(long, value_name = "MIB")]
-    max_memory: Option<u32>,
-    /// How long a client has to make a broken TCP connection again
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
-    grace: u32,
-}
-
-fn peer(text: &str) -> std::result::Result<String, &'static str> {
-    let text = gpuproxy::clean_setting(text).to_lowercase();
-    let place = text.trim_start_matches("remote://").trim_end_matches('/');
-    let has_port = place.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
-    has_port.then(|| place.into()).ok_or("it needs a host and a port, such as 192.0.2.2:7700")
-}
-
-fn serve(options: Serve) -> Result<()> {
-    let endpoint = match options.listen {
-        Some(address) => {
-            Endpoint::Tcp { address, credentials: options.credentials, peers: options.peer }
+/// False for a finding, such as a difference or a failed check, which has been printed.
+fn perform(task: Task) -> Result<bool> {
+    let backends = gpuproxy::backends();
+    if !matches!(task, Task::Serve(_) | Task::Worker) {
+        // SAFETY: there is no other thread. Output that is piped to `head` then ends quietly.
+        unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+    }
+    match task {
+        Task::Run(options) => return run::run(&options),
+        Task::Check(options) => return check::check(&options),
+        Task::Devices(options) => devices::list(&options)?,
+        Task::Inspect(options) => inspect::inspect(&options)?,
+        Task::Translate(options) => inspect::translate(&options)?,
+        Task::Bench(options) => bench::bench(&options)?,
+        Task::Serve(options) => serve::serve(options)?,
+        Task::Credentials { folder } => {
+            let [server, client] = credentials::create(folder)?;
+            println!("The server needs {}, and each client {}.", server.display(), client.display())
         }
-        None => Endpoint::Unix(options.socket.unwrap_or_default()),
-    };
-    let memory = options.max_memory.map_or(u64::MAX, |mebibytes| u64::from(mebibytes) << 20);
-    let server = Server::bind(
-        endpoint,
-        Limits {
-            clients: options.max_clients,
-            memory,
-            grace: Duration::from_secs(options.grace.into()),
-        },
-    )?;
-    println!("Serving at {}", server.selector());
-    server.run(|| {
-        // This stays the same program when its file is upgraded.
-        let mut worker = Command::new("/proc/self/exe");
-        worker.arg("worker");
-        worker
-    })
+        Task::Completions { shell } => clap_complete::generate(
+            shell,
+            &mut Arguments::command(),
+            "gpuproxy",
+            &mut std::io::stdout(),
+        ),
+        Task::Man { folder } => std::fs::create_dir_all(&folder)
+            .and_then(|()| clap_mangen::generate_to(Arguments::command(), &folder))
+            .with_context(|| format!("cannot write to {}", folder.display()))?,
+        Task::Worker => server::work(backends)?,
+    }
+    Ok(true)
 }
 
 fn main() -> ExitCode {
-    let backends = gpuproxy::backends();
-    let outcome = match Arguments::parse().task {
-        Task::Serve(options) => serve(options),
-        Task::Credentials { folder } => credentials::create(folder).map(|[server, client]| {
-            println!("The server needs {}, and each client {}.", server.display(), client.display())
-        }),
-        Task::Worker => server::work(backends),
-    };
-    outcome.map_or_else(
-        |error| {
-            eprintln!("gpuproxy: {error}");
-            ExitCode::FAILURE
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    match perform(Arguments::parse().task) {
+        Ok(is_good) => u8::from(!is_good).into(),
+        Err(error) => {
+            eprintln!("gpuproxy: {error:#}");
+            2.into()
+        }
+    }
 }

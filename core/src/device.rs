@@ -3,7 +3,7 @@ use crate::fork::ParentOwned;
 use crate::queue::Runners;
 use crate::schedule::Scheduler;
 use crate::spread::Guests;
-use crate::{Adapter, DeviceInfo, Result, ensure, fork};
+use crate::{Adapter, DeviceInfo, Result, ensure, fork, trace};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
@@ -22,15 +22,38 @@ struct Inner {
     bare: OnceLock<Device>,
     executor: Arc<dyn Executor>,
     runners: Runners,
+    trace_number: OnceLock<u64>,
+    /// Last, since closing the executor completes commands.
+    _trace: WritesTrace,
+}
+
+struct WritesTrace;
+
+impl Drop for WritesTrace {
+    fn drop(&mut self) {
+        trace::write_completed();
+    }
 }
 
 impl Device {
     pub(crate) fn new(adapter: Adapter, executor: Arc<dyn Executor>) -> Self {
         let (info, scheduler) = (executor.info().clone(), Scheduler::new(executor.clone()));
-        let (has_spread, guests, bare) = Default::default();
+        let (has_spread, guests, bare, trace_number) = Default::default();
         let runners = Runners::new();
         Self(Arc::new(
-            Inner { adapter, info, scheduler, has_spread, guests, bare, executor, runners }.into(),
+            Inner {
+                adapter,
+                info,
+                scheduler,
+                has_spread,
+                guests,
+                bare,
+                executor,
+                runners,
+                trace_number,
+                _trace: WritesTrace,
+            }
+            .into(),
         ))
     }
 
@@ -88,7 +111,7 @@ impl Device {
 
     /// Whether `marks` were reached by the deadline. Even if it fails, no lent memory is in use afterwards.
     pub(crate) fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
-        self.0.executor.wait(marks, deadline)
+        self.0.executor.wait(marks, deadline).inspect(|_| trace::write_completed())
     }
 
     pub(crate) fn notify(&self, marks: Marks, wake: Waker) {
@@ -110,6 +133,10 @@ impl Device {
             self.info().name
         );
         Ok(())
+    }
+
+    pub(crate) fn trace_number(&self) -> &OnceLock<u64> {
+        &self.0.trace_number
     }
 
     pub(crate) fn runners(&self) -> &Runners {

@@ -2,7 +2,7 @@ use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::module::Code;
 use crate::schedule::Pace;
-use crate::{Device, Module, Result, ensure};
+use crate::{Device, Module, Result, ensure, trace};
 use gpuproxy_spirv::{Constant, Interface, choose_entry};
 use std::fmt;
 use std::sync::Arc;
@@ -22,6 +22,7 @@ struct Inner {
     resource: ParentOwned<Resource>,
     interface: Interface,
     is_native: bool,
+    name: String,
     pace: Pace,
     device: Device,
 }
@@ -29,6 +30,7 @@ struct Inner {
 impl Module {
     /// `entry` may be left out where the module has only one.
     pub fn create_kernel(&self, entry: Option<&str>, desc: &KernelDesc) -> Result<Kernel> {
+        let _call = trace::call(|| "create a kernel");
         let (executor, info) = (self.device.executor()?, self.device.info());
         let (resource, interface) = match &*self.code {
             Code::Portable { source, confined } => {
@@ -60,6 +62,11 @@ impl Module {
         let (resource, is_native) = (resource.into(), matches!(*self.code, Code::Native(_)));
         Ok(Kernel(Arc::new(Inner {
             resource,
+            name: match (&*self.stem, &*interface.entry) {
+                ("", entry) => entry.into(),
+                (stem, "main") => stem.into(),
+                (stem, entry) => format!("{stem}: {entry}"),
+            },
             interface,
             is_native,
             pace: Pace::default(),
@@ -77,6 +84,11 @@ impl Kernel {
     #[inline]
     pub fn is_native(&self) -> bool {
         self.0.is_native
+    }
+
+    /// For a trace, where every GLSL kernel would otherwise be `main`.
+    pub(crate) fn name(&self) -> &str {
+        &self.0.name
     }
 
     pub(crate) fn pace(&self) -> &Pace {

@@ -21,6 +21,7 @@ pub mod native;
 pub mod pointer;
 pub mod rect;
 pub mod sharing;
+pub mod trace;
 
 mod arguments;
 mod buffer;
@@ -54,7 +55,7 @@ pub use gpuproxy_spirv::{
 };
 pub use info::{DeviceInfo, DeviceKind, Features, Limits};
 pub use kernel::{Kernel, KernelDesc};
-pub use module::{Module, ModuleDesc, ModuleFormat};
+pub use module::{Module, ModuleDesc, ModuleFormat, read_code};
 pub use queue::{
     Comparison, Condition, Graph, MAX_PATTERN_BYTES, MapMode, Queue, QueueDesc, Scope,
 };

@@ -58,7 +58,23 @@ pub(crate) enum Code {
 pub struct Module {
     pub(crate) code: Arc<Code>,
     entry_points: Arc<[String]>,
+    /// Of the file that it was loaded from, or empty.
+    pub(crate) stem: Arc<str>,
     pub(crate) device: Device,
+}
+
+/// A module's file, and the format that its name tells.
+pub fn read_code(path: &Path) -> Result<(Vec<u8>, Option<ModuleFormat>)> {
+    let mut code = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut code))
+        .map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?;
+    let format = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("wgsl") => Some(ModuleFormat::Wgsl),
+        Some("cl") => Some(ModuleFormat::Native(NativeFormat::OpenClC)),
+        _ => None,
+    };
+    Ok((code, format))
 }
 
 impl Device {
@@ -69,21 +85,16 @@ impl Device {
     /// A file whose name ends in `.wgsl` or `.cl` is WGSL or OpenCL C by default.
     pub fn load_module(&self, path: impl AsRef<Path>, desc: &ModuleDesc) -> Result<Module> {
         let path = path.as_ref();
-        let mut code = Vec::new();
-        File::open(path)
-            .and_then(|file| file.take(MAX_SOURCE_BYTES as u64 + 1).read_to_end(&mut code))
-            .map_err(|cause| error!(Io, "cannot read {}: {cause}", path.display()))?;
-        let by_extension = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str()
-        {
-            Some("wgsl") => Some(ModuleFormat::Wgsl),
-            Some("cl") => Some(ModuleFormat::Native(NativeFormat::OpenClC)),
-            _ => None,
-        };
+        let (code, by_extension) = read_code(path)?;
         let (desc, absolute) = (
             ModuleDesc { format: desc.format.or(by_extension), ..*desc },
             std::path::absolute(path).ok(),
         );
         self.module_from(&code, &desc, absolute.as_deref().and_then(Path::parent))
+            .map(|module| Module {
+                stem: path.file_stem().unwrap_or_default().to_string_lossy().into(),
+                ..module
+            })
             .map_err(|error| error.context(path.display()))
     }
 
@@ -131,6 +142,7 @@ impl Device {
         Ok(Module {
             code: Code::Portable { source, confined: !desc.unchecked }.into(),
             entry_points,
+            stem: "".into(),
             device: self.clone(),
         })
     }
@@ -148,7 +160,12 @@ impl Device {
 
     fn native_module(&self, built: Built<Resource>) -> Module {
         let entry_points = built.kernels.iter().map(|kernel| kernel.entry.clone()).collect();
-        Module { code: Code::Native(built.into()).into(), entry_points, device: self.clone() }
+        Module {
+            code: Code::Native(built.into()).into(),
+            entry_points,
+            stem: "".into(),
+            device: self.clone(),
+        }
     }
 }
 

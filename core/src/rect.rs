@@ -42,7 +42,7 @@ impl Pitches {
 
     /// Whether such a rect is one run of bytes.
     pub fn is_dense(self, extent: Extent) -> bool {
-        self.reach(extent) == extent.iter().product()
+        self.reach(extent) == extent.iter().product::<u64>()
     }
 }
 

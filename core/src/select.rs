@@ -1,7 +1,7 @@
 //! Lists devices, and picks one from a selector or the environment.
 
 use crate::executor::Executor;
-use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork, rank};
+use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork, rank, trace};
 use std::sync::Arc;
 
 /// A family of devices behind one driver interface.
@@ -14,6 +14,11 @@ pub trait Backend: Send + Sync {
 
     /// `index` is into [`Self::devices`].
     fn open(&self, index: usize) -> Result<Arc<dyn Executor>>;
+
+    /// False if it only reaches others.
+    fn has_devices(&self) -> bool {
+        true
+    }
 
     /// What comes before its name in a selector.
     fn prefix(&self) -> &str {
@@ -45,7 +50,8 @@ impl Adapter {
     }
 
     pub fn open(&self) -> Result<Device> {
-        fork::check()?;
+        fork::check().and_then(|()| trace::check())?;
+        let _call = trace::call(|| "open a device");
         let executor =
             self.backend.open(self.index).map_err(|error| error.context(&self.info.name))?;
         tracing::info!(
@@ -64,6 +70,9 @@ impl Adapter {
     }
 }
 
+/// A backend's name, with its devices or with why it has none.
+pub type Finding = (&'static str, Result<Vec<Adapter>>);
+
 /// The backends to choose from, in order of preference.
 pub struct Backends(pub Vec<Arc<dyn Backend>>);
 
@@ -81,9 +90,21 @@ pub(crate) fn variable(name: &str) -> String {
 impl Backends {
     /// Every device of every backend that has a driver: here, or on the server that `GPUPROXY_BACKEND` names.
     pub fn adapters(&self) -> Result<Vec<Adapter>> {
+        Ok(self.survey(None)?.into_iter().flat_map(|(_, adapters)| adapters).flatten().collect())
+    }
+
+    /// Of each backend. `server` stands in for `GPUPROXY_BACKEND`.
+    pub fn survey(&self, server: Option<&str>) -> Result<Vec<Finding>> {
         fork::check()?;
-        let setting = variable("GPUPROXY_BACKEND");
-        Ok(self.reach(&setting)?.as_ref().map_or(self, |(there, _)| there).own_adapters())
+        let setting = server.map_or_else(|| variable("GPUPROXY_BACKEND"), String::from);
+        let there = self.reach(&setting)?;
+        ensure!(
+            there.is_some() || server.is_none(),
+            NoDevice,
+            "{setting:?} is not unix:PATH or remote://HOST:PORT"
+        );
+        let backends = there.as_ref().map_or(self, |(there, _)| there).0.iter();
+        Ok(backends.filter(|it| it.has_devices()).map(|it| (it.name(), adapters_of(it))).collect())
     }
 
     fn own_adapters(&self) -> Vec<Adapter> {
@@ -128,7 +149,9 @@ impl Backends {
         );
 
         let (mut seen, mut reasons) = (Vec::new(), Vec::new());
-        for backend in self.0.iter().filter(named) {
+        for backend in
+            self.0.iter().filter(named).filter(|it| it.has_devices() || !backend.is_empty())
+        {
             match adapters_of(backend) {
                 Ok(adapters) => seen.extend(adapters),
                 Err(error) => reasons.push(format!("{}: {error}", backend.name())),

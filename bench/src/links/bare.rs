@@ -1,7 +1,7 @@
 //! What loopback can do with no gpuproxy on it.
 
-use crate::row::median_time;
 use anyhow::{Result, ensure};
+use gpuproxy_cli::figures::median_time;
 use rustls::pki_types::PrivatePkcs8KeyDer;
 use rustls::{
     ClientConfig, ClientConnection, RootCertStore, ServerConfig, ServerConnection, StreamOwned,

@@ -1,7 +1,7 @@
 //! Handles: keys into one table, dressed as pointers and checked for type and liveness.
 
 use super::convert::Out;
-use super::status::{gp_status, guard};
+use super::status::{gp_status, guard_for};
 use super::table::{Pinned, Table};
 use gpuproxy_core::image::Image;
 use gpuproxy_core::{
@@ -136,11 +136,11 @@ pub(super) fn live<H: Handle>(handle: *const H) -> Result<Live<H>> {
 ///
 /// # Safety
 /// `out` is NULL or writable.
-pub(super) unsafe fn create<H: Handle>(
+pub(super) unsafe fn create<H: Handle, Make: FnOnce() -> Result<H::Target>>(
     out: *mut *mut H,
-    make: impl FnOnce() -> Result<H::Target>,
+    make: Make,
 ) -> gp_status {
-    guard(|| {
+    guard_for::<Make>(|| {
         // SAFETY: the caller's promise.
         let out = unsafe { Out::new(out) }?;
         out.set(std::ptr::without_provenance_mut(OBJECTS.insert(H::wrap(make()?)) as usize));
@@ -153,9 +153,9 @@ pub(super) fn live_any(handle: *const c_void) -> Result<Pinned<'static, Object>>
     pin(handle.addr(), "handle")
 }
 
-fn with_any(handle: *mut c_void, action: impl FnOnce(&Pinned<Object>)) {
+fn with_any<Action: FnOnce(&Pinned<Object>)>(handle: *mut c_void, action: Action) {
     if !handle.is_null() {
-        guard(|| live_any(handle).map(|object| action(&object)));
+        guard_for::<Action>(|| live_any(handle).map(|object| action(&object)));
     }
 }
 

@@ -3,7 +3,7 @@
 use super::convert::array;
 use super::handle::{gp_buffer, gp_image, gp_queue, live};
 use super::rect::{gp_layout, layout_at, on_host};
-use super::status::{gp_status, guard};
+use super::status::{gp_status, guard, guard_for};
 use gpuproxy_core::Result;
 use gpuproxy_core::image::{Area, Image};
 use gpuproxy_core::rect::Layout;
@@ -33,15 +33,15 @@ pub(super) unsafe fn area_at(area: *const gp_area, image: &Image) -> Area {
 ///
 /// # Safety
 /// The rule for pointers.
-unsafe fn with_host(
+unsafe fn with_host<Transfer: FnOnce(&Image, Area, &Layout, u64) -> Result<()>>(
     image: *mut gp_image,
     area: *const gp_area,
     start: *const c_void,
     layout: *const gp_layout,
-    transfer: impl FnOnce(&Image, Area, &Layout, u64) -> Result<()>,
+    transfer: Transfer,
 ) -> gp_status {
     // SAFETY: the caller's promise.
-    guard(|| unsafe {
+    guard_for::<Transfer>(|| unsafe {
         let image = live(image)?;
         let area = area_at(area, &image);
         let [width, height, depth] = area.extent.map(u64::from);

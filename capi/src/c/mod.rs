@@ -27,6 +27,7 @@ mod sharing;
 mod status;
 mod steps;
 mod table;
+mod trace;
 mod transfer;
 
 pub use buffer::*;
@@ -50,4 +51,5 @@ pub use schedule::*;
 pub use sharing::*;
 pub use status::*;
 pub use steps::*;
+pub use trace::*;
 pub use transfer::*;

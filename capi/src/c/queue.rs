@@ -3,7 +3,7 @@
 use super::convert::{Growable, options};
 use super::handle::{create, gp_device, gp_event, gp_queue, live};
 use super::status::{gp_status, guard};
-use gpuproxy_core::{QueueDesc, Schedule};
+use gpuproxy_core::{Queue, QueueDesc, Result, Schedule};
 use safer_ffi::derive_ReprC;
 
 #[derive_ReprC]
@@ -26,7 +26,7 @@ pub unsafe extern "C" fn gp_queue_create(
     out: *mut *mut gp_queue,
 ) -> gp_status {
     // SAFETY: the rule for pointers.
-    unsafe { create_queue(device, desc, false, out) }
+    unsafe { create(out, || create_queue(device, desc, false)) }
 }
 
 /// A queue whose events have times, in gp_event_get_info. That costs each of its commands a submission of its own.
@@ -37,22 +37,17 @@ pub unsafe extern "C" fn gp_queue_create_timed(
     out: *mut *mut gp_queue,
 ) -> gp_status {
     // SAFETY: the rule for pointers.
-    unsafe { create_queue(device, desc, true, out) }
+    unsafe { create(out, || create_queue(device, desc, true)) }
 }
 
 unsafe fn create_queue(
     device: *mut gp_device,
     desc: *const gp_queue_desc,
     timed: bool,
-    out: *mut *mut gp_queue,
-) -> gp_status {
+) -> Result<Queue> {
     // SAFETY: the rule for pointers.
-    unsafe {
-        create(out, || {
-            let schedule = Schedule { priority: options(desc)?.priority, ..Schedule::default() };
-            live(device)?.create_queue(&QueueDesc { schedule, timed })
-        })
-    }
+    let schedule = Schedule { priority: unsafe { options(desc) }?.priority, ..Schedule::default() };
+    live(device)?.create_queue(&QueueDesc { schedule, timed })
 }
 
 /// Waits for all that is queued. If the queue has failed, this reports it, and the queue then runs

@@ -1,6 +1,7 @@
 //! Statuses, the last error, and the boundary that no panic crosses.
 
-use gpuproxy_core::{Error, ErrorKind, Result, error, fork};
+use super::trace::entry_point;
+use gpuproxy_core::{Error, ErrorKind, Result, error, fork, trace};
 use std::cell::RefCell;
 use std::ffi::{CString, c_char};
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -120,8 +121,19 @@ pub(super) fn outcome_of(status: gp_status, origin: &str) -> Result<()> {
 
 /// Runs the body of an entry point.
 #[inline]
-pub(super) fn guard(body: impl FnOnce() -> Result<()>) -> gp_status {
-    match catch_unwind(AssertUnwindSafe(|| fork::check().and_then(|()| body()))) {
+pub(super) fn guard<Body: FnOnce() -> Result<()>>(body: Body) -> gp_status {
+    guard_for::<Body>(body)
+}
+
+/// The same for a helper, which the entry point gave a closure of the type `Given`.
+#[inline]
+pub(super) fn guard_for<Given>(body: impl FnOnce() -> Result<()>) -> gp_status {
+    let traced = || {
+        fork::check()?;
+        let _call = trace::call(entry_point::<Given>);
+        body()
+    };
+    match catch_unwind(AssertUnwindSafe(traced)) {
         Ok(Ok(())) => GP_OK,
         Ok(Err(error)) => report(&error),
         Err(panic) => {

@@ -222,6 +222,26 @@ impl Region<'_> {
 }
 
 impl Command<'_> {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Launch(_) => "launch",
+            Self::Write { .. } => "write",
+            Self::WriteLast { .. } => "write a value",
+            Self::Read { .. } => "read",
+            Self::Copy { .. } => "copy",
+            Self::Fill { .. } => "fill",
+            Self::CopyImage(_) => "copy texels",
+            Self::Replay(_) => "replay",
+            Self::Migrate(_) => "migrate",
+            Self::Mark => "mark",
+            Self::HandOver { .. } => "hand over",
+            Self::WriteRect { .. } => "write a rect",
+            Self::ReadRect { .. } => "read a rect",
+            Self::CopyRect { .. } => "copy a rect",
+            Self::FillRect { .. } => "fill a rect",
+        }
+    }
+
     /// A copy that retains its objects and owns its bytes.
     pub fn to_owned(&self) -> Result<Command<'static>> {
         Ok(match self {

@@ -2,13 +2,14 @@
 
 use crate::executor::{Marks, Stamp, Waker};
 use crate::sync::{Condvar, Mutex, MutexGuard, thread, thread_local};
-use crate::{Device, Result};
+use crate::trace::Origins;
+use crate::{Device, Result, Times};
 use smallvec::SmallVec;
 use std::cell::RefCell;
 use std::collections::VecDeque;
 use std::mem::ManuallyDrop;
 use std::sync::Arc;
-use std::sync::atomic::AtomicBool;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 /// Longer than a runner takes over a round trip to a GPU, which is less than waking from a sleep can take. The model
@@ -24,6 +25,19 @@ pub(crate) struct Span {
     pub end: Stamp,
 }
 
+impl Span {
+    pub fn has_ended(&self) -> bool {
+        self.start.load(Relaxed) != 0 && self.end.load(Relaxed) != 0
+    }
+
+    /// Once it has ended.
+    pub fn times(&self) -> Times {
+        let Self { queued, submitted, .. } = *self;
+        let start = self.start.load(Relaxed).max(submitted);
+        Times { queued, submitted, start, end: self.end.load(Relaxed).max(start) }
+    }
+}
+
 /// What an event stands for, once that is known.
 #[derive(Clone)]
 pub(crate) struct Resolution {
@@ -31,15 +45,16 @@ pub(crate) struct Resolution {
     pub work: SmallVec<[(Device, Marks); 1]>,
     pub outcome: Result<()>,
     pub span: Option<Span>,
+    pub origins: Origins,
 }
 
 impl Resolution {
     pub fn on_host(outcome: Result<()>) -> Self {
-        Self { work: SmallVec::new(), outcome, span: None }
+        Self { work: SmallVec::new(), outcome, span: None, origins: Origins::default() }
     }
 
     pub fn on_device(device: &Device, marks: Marks) -> Self {
-        Self { work: [(device.clone(), marks)].into(), outcome: Ok(()), span: None }
+        Self { work: [(device.clone(), marks)].into(), ..Self::on_host(Ok(())) }
     }
 
     /// Makes it stand for both. The earlier failure stays.
@@ -51,6 +66,7 @@ impl Resolution {
             }
         }
         self.outcome = self.outcome.clone().and(other.outcome);
+        self.origins.merge(&other.origins);
     }
 
     /// The outcome, or `None` if the work is unfinished at the deadline.

@@ -8,9 +8,9 @@ mod group;
 pub(crate) use completion::{Completion, Resolution, Span};
 pub use group::Group;
 
+use crate::trace;
 use crate::{Error, Result, ensure, error, fork, sync};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 /// Fails a host event when nobody is left who could complete it.
@@ -106,6 +106,7 @@ impl Event {
     /// The event's outcome, or a `Timeout` error. A timeout of zero only asks.
     pub fn wait(&self, timeout: Option<Duration>) -> Result<()> {
         fork::check()?;
+        let _call = trace::call(|| "wait for an event");
         self.completion.wait(deadline_after(timeout)).unwrap_or_else(|| Err(timed_out(timeout)))
     }
 
@@ -132,9 +133,7 @@ impl Event {
     /// is complete, and if it failed or there were none.
     pub fn times(&self) -> Option<Times> {
         self.wait(Some(Duration::ZERO)).ok()?;
-        let Span { queued, submitted, start, end } = self.completion.resolution(|| None)?.span?;
-        let start = start.load(Relaxed).max(submitted);
-        Some(Times { queued, submitted, start, end: end.load(Relaxed).max(start) })
+        Some(self.completion.resolution(|| None)?.span?.times())
     }
 
     /// Calls `callback` with the outcome, on a thread of the library's. It may block, and use the library.

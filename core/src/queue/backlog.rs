@@ -4,7 +4,7 @@
 //! whenever the queue can move, or the scheduler's thread does when it is the scheduler that lets it.
 
 use super::runners::Runner;
-use super::turn::{Held, Progress, Purpose, Queued, Turn};
+use super::turn::{Held, Note, Progress, Purpose, Queued, Turn};
 use crate::command::Command;
 use crate::event::Completion;
 use crate::executor::{Issue, Patience, Waker};
@@ -169,6 +169,15 @@ impl Backlog {
             return Ok(());
         }
         self.hold(device, &mut state, [Held::Wait(event.clone())], Runner::Quick)
+    }
+
+    pub fn note(self: &Arc<Self>, device: &Device, note: Note) -> Result<()> {
+        let mut state = self.state.lock();
+        let Some(turn) = state.clear_turn() else {
+            return self.hold(device, &mut state, [Held::Note(note)], Runner::Quick);
+        };
+        turn.note(note);
+        Ok(())
     }
 
     /// An event for all that is queued so far.

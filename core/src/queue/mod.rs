@@ -23,6 +23,7 @@ use crate::command::{Command, Launch};
 use crate::executor::Patience;
 use crate::schedule::{Mode, Seat};
 use crate::sharing::NativeHandles;
+use crate::trace::{self, Track};
 use crate::{Arg, Device, Event, Kernel, Result, Schedule, error, fork};
 use backlog::{Backlog, Manner};
 use graph::Work;
@@ -77,23 +78,29 @@ impl Drop for Inner {
 impl Device {
     pub fn create_queue(&self, desc: &QueueDesc) -> Result<Queue> {
         self.executor()?;
-        let manner = if desc.timed { Manner::Timed } else { Manner::Plain };
-        self.queue(desc.schedule.priority, Some(self.scheduler().seat(&desc.schedule)?), manner)
+        self.queue(Some(self.scheduler().seat(&desc.schedule)?), desc)
     }
 
     /// For the library's own work. It never holds a command, so what follows on any queue comes after.
     pub(crate) fn direct_queue(&self) -> Result<Queue> {
-        self.queue(0, None, Manner::Direct)
+        self.queue(None, &QueueDesc::default())
     }
 
-    fn queue(&self, priority: i32, seat: Option<Arc<Seat>>, manner: Manner) -> Result<Queue> {
-        let stream = self.executor()?.clone().create_stream(priority, manner == Manner::Timed)?;
+    fn queue(&self, seat: Option<Arc<Seat>>, desc: &QueueDesc) -> Result<Queue> {
+        let track = (seat.is_some() && trace::is_on()).then(|| Box::new(Track::new(self)));
+        let manner = match seat {
+            None => Manner::Direct,
+            Some(_) if desc.timed || track.is_some() => Manner::Timed,
+            Some(_) => Manner::Plain,
+        };
+        let stream = self
+            .executor()?
+            .clone()
+            .create_stream(desc.schedule.priority, manner == Manner::Timed)?;
         seat.iter().for_each(|_| self.runners().note_queue());
         let native_handle = stream.native_handle();
-        let backlog = Backlog::new(
-            Turn::new(self.clone(), stream, seat.clone(), manner == Manner::Timed),
-            manner,
-        );
+        let backlog =
+            Backlog::new(Turn::new(self.clone(), stream, seat.clone(), desc.timed, track), manner);
         Ok(Queue(Arc::new(Inner {
             sink: Sink::Backlog(backlog),
             seat,
@@ -150,6 +157,23 @@ impl Queue {
         self.backlog().and_then(|_| self.0.seat.iter().try_for_each(|seat| seat.set(schedule)))
     }
 
+    /// Names its row in a trace.
+    pub fn set_trace_name(&self, name: &str) -> Result<()> {
+        self.note(name, |track, name| track.set_name(&name))
+    }
+
+    /// Names its later commands in a trace. With an empty label they have their own names again.
+    pub fn set_trace_label(&self, label: &str) -> Result<()> {
+        self.note(label, |track, label| track.set_label(Some(label).filter(|it| !it.is_empty())))
+    }
+
+    fn note(&self, text: &str, note: fn(&mut Track, String)) -> Result<()> {
+        self.device().executor()?;
+        let (Sink::Backlog(backlog), true) = (&self.0.sink, trace::is_on()) else { return Ok(()) };
+        let text = text.to_owned();
+        backlog.note(self.device(), Box::new(move |track| note(track, text)))
+    }
+
     /// The object is the hardware queue that its kernels run on, which other queues share.
     pub fn native_handles(&self) -> Result<NativeHandles> {
         Ok(NativeHandles { object: self.0.native_handle, ..self.device().native_handles()? })
@@ -164,6 +188,7 @@ impl Queue {
         patience: Patience,
     ) -> Result<()> {
         self.device().executor()?;
+        let _call = trace::call(|| command.name());
         match &self.0.sink {
             _ if is_empty => Ok(()),
             Sink::Backlog(backlog) => backlog.submit(self.device(), command, patience),
@@ -175,6 +200,7 @@ impl Queue {
 
     pub(crate) fn submit_and_wait(&self, command: &Command, is_empty: bool) -> Result<()> {
         self.device().executor()?;
+        let _call = trace::call(|| command.name());
         if is_empty {
             self.wait_for_all()
         } else {
@@ -207,6 +233,7 @@ impl Queue {
     /// Waits for all that is queued. A failure is reported once, and the queue then runs commands again.
     pub fn finish(&self) -> Result<()> {
         fork::check()?;
+        let _call = trace::call(|| "finish");
         self.backlog()?.finish()
     }
 

@@ -8,6 +8,7 @@ use crate::executor::{Issue, Marks, Patience, Stamp, Stream, Waker};
 use crate::schedule::{Mode, Parcel, Piece, Seat};
 use crate::spread::Claims;
 use crate::sync::Mutex;
+use crate::trace::{self, Track};
 use crate::{Device, Error, Result, clock, error};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -43,6 +44,9 @@ impl Queued {
 /// Brief work on the host. What it returns takes its place in the queue.
 pub(super) type Step = Box<dyn FnOnce() -> Result<Vec<Held>> + Send>;
 
+/// A change to the queue's row of the trace.
+pub(super) type Note = Box<dyn FnOnce(&mut Track) + Send>;
+
 pub(super) enum Held {
     Command(Box<Queued>),
     Step(Step),
@@ -50,6 +54,7 @@ pub(super) enum Held {
     /// Waits until the host has seen all earlier commands complete.
     Drain,
     Marker(Arc<Completion>, Purpose),
+    Note(Note),
 }
 
 pub(super) enum Progress {
@@ -68,7 +73,10 @@ pub(super) struct Turn {
     failure: Option<Error>,
     /// Other devices' work that the stream waits for by itself, less what has ended well.
     followed: Option<Arc<Mutex<Resolution>>>,
+    /// Whether its stream is timed, for its events or for the trace.
     is_timed: bool,
+    reports_times: bool,
+    track: Option<Box<Track>>,
     /// Of a timed queue's commands since its last event.
     span: Option<Span>,
     seat: Option<Arc<Seat>>,
@@ -83,13 +91,16 @@ impl Turn {
         device: Device,
         stream: Box<dyn Stream>,
         seat: Option<Arc<Seat>>,
-        is_timed: bool,
+        reports_times: bool,
+        track: Option<Box<Track>>,
     ) -> Self {
         Self {
             stream,
             failure: None,
             followed: None,
-            is_timed,
+            is_timed: reports_times || track.is_some(),
+            reports_times,
+            track,
             span: None,
             seat,
             was_paced: false,
@@ -177,6 +188,9 @@ impl Turn {
     /// `queued` matters only if the queue is timed.
     #[inline]
     pub fn issue(&mut self, command: &Command, patience: Patience, queued: u64) -> Result<Issue> {
+        if self.track.is_some() {
+            trace::take_paths();
+        }
         let issued = if self.device.has_spread() {
             self.issue_claiming(command, patience, queued)?
         } else {
@@ -234,9 +248,13 @@ impl Turn {
         // SAFETY: as above.
         let issued = unsafe { self.stream.issue_timed(command, patience, &stamps) }?;
         if let (Issue::Issued, [start, end]) = (issued, stamps) {
-            self.span
-                .get_or_insert_with(|| Span { queued, submitted, start, end: end.clone() })
-                .end = end.clone();
+            let span = Span { queued, submitted, start, end: end.clone() };
+            if let Some(track) = &mut self.track {
+                track.add(command, span.clone());
+            }
+            if self.reports_times {
+                self.span.get_or_insert(span).end = end;
+            }
         }
         Ok(issued)
     }
@@ -258,6 +276,7 @@ impl Turn {
         let mut resolution = Resolution {
             outcome: failure.map_or(Ok(()), Err),
             span: self.span.take_if(|_| purpose == Purpose::Record),
+            origins: self.track.as_ref().map(|track| track.last.clone()).unwrap_or_default(),
             ..Resolution::on_device(&self.device, self.stream.marks())
         };
         if let Some(followed) = &self.followed {
@@ -267,6 +286,12 @@ impl Turn {
             }
         }
         resolution
+    }
+
+    pub fn note(&mut self, note: impl FnOnce(&mut Track)) {
+        if let Some(track) = &mut self.track {
+            note(track);
+        }
     }
 
     fn note_failure(&mut self, outcome: Result<()>) {
@@ -311,6 +336,7 @@ impl Turn {
     /// Whether later commands can be issued. If not, what `waker` supplies is called when that may have changed.
     pub fn pass(&mut self, event: &Completion, waker: impl Fn() -> Option<Waker>) -> bool {
         let Some(mut elsewhere) = event.resolution(&waker) else { return false };
+        self.note(|track| track.wait_for(&elsewhere.origins));
         let own = elsewhere.work.iter().position(|(device, _)| device.is(&self.device));
         let own = own.map(|at| elsewhere.work.remove(at).1);
         let Some(outcome) = elsewhere
@@ -333,13 +359,14 @@ impl Turn {
         let may_go_ahead = match &item {
             _ if self.followed.is_none() => true,
             Held::Command(queued) => self.can_send_ahead(&queued.command),
-            other => matches!(other, Held::Marker(..) | Held::Wait(_)),
+            other => matches!(other, Held::Marker(..) | Held::Wait(_) | Held::Note(_)),
         };
         if !may_go_ahead && !self.catch_up(|| Some(waker(Runner::Quick))) {
             return Progress::Gated(item);
         }
         match item {
             Held::Marker(event, purpose) => _ = event.resolve(self.mark(purpose)),
+            Held::Note(note) => self.note(note),
             Held::Wait(event) if self.pass(&event, || Some(waker(Runner::Quick))) => {}
             Held::Wait(_) => return Progress::Gated(item),
             Held::Command(_) if self.failure.is_some() => {}

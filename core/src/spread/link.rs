@@ -192,6 +192,7 @@ impl Link {
             self.through_ring(dst, src, offset..offset + size).map(|()| "through pinned chunks")
         }?;
         tracing::debug!(size, path, "migrated");
+        crate::trace::path("migration", size, format_args!("{path}"));
         Ok(size)
     }
 

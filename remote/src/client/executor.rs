@@ -15,7 +15,7 @@ use gpuproxy_core::executor::{
 use gpuproxy_core::image::ImageShape;
 use gpuproxy_core::native::{Built, Bundle, NativeCode};
 use gpuproxy_core::rect::{HostCopy, Part, Pitches};
-use gpuproxy_core::{DeviceInfo, Interface, Placement, Program, Result, ensure, error, hal};
+use gpuproxy_core::{DeviceInfo, Interface, Placement, Program, Result, ensure, error, hal, trace};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
@@ -126,6 +126,8 @@ impl RemoteDevice {
             unsafe { self.crew.copy(HostCopy { dst, src: (src.0.cast_const(), src.1), extent }) };
             Ok(())
         };
+        let path = if self.link.route.is_local() { "SharedMemory" } else { "Tls" };
+        trace::path("remote", rows.bytes(), format_args!("{path}"));
         self.link.with_channel(|channel, window, after| {
             Bulk { stream, rows, direction, after }.run(channel, window, copy)
         })

@@ -38,6 +38,10 @@ impl Backend for Remote {
         Err(no_address())
     }
 
+    fn has_devices(&self) -> bool {
+        false
+    }
+
     fn reach<'a>(&self, selector: &'a str) -> Option<Result<(Backends, &'a str)>> {
         Some(Route::parse(selector)?.and_then(|(route, rest)| {
             // Asking now tells a server that cannot be reached from one that has no devices.

@@ -9,7 +9,7 @@ use crate::protocol::{self, Call, Id, Order, Rows};
 use gpuproxy_core::command::{self, Command, Launch, Payload};
 use gpuproxy_core::executor::{Executor, Issue, Marks, Patience, Stamp, Stream, TIMELINES};
 use gpuproxy_core::rect::append_rows;
-use gpuproxy_core::{Placement, Result};
+use gpuproxy_core::{Placement, Result, trace};
 use serde_bytes::Bytes;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
@@ -150,6 +150,7 @@ impl RemoteStream {
             // SAFETY: the caller's promise.
             return unsafe { self.device.transfer(self.id, rows, host, Direction::ToServer) };
         }
+        trace::path("remote", rows.bytes(), format_args!("Inline"));
         let mut packed = Vec::with_capacity(rows.bytes() as usize);
         // SAFETY: the caller's promise.
         unsafe { append_rows(host.0, host.1, rows.extent, &mut packed) };

@@ -73,7 +73,7 @@ impl EngineStream {
             splits_host_word: dst.in_host_memory() && !(dst.offset | dst.size).is_multiple_of(4),
         };
         let path = plan::copy(request, &self.engine.hardware.abilities);
-        tracing::trace!(size = dst.size, ?path, "copy");
+        crate::trace::path("copy", dst.size, path);
         self.copy_by(path, dst, src).map(drop)
     }
 

@@ -43,7 +43,7 @@ impl EngineStream {
         for (skip, part) in dst.cut_at_multiples(stride) {
             let before_part = part.offset % alignment;
             let units = repeated(pattern, phase + skip + before_part * (length - 1), period * UNIT);
-            tracing::trace!(size = part.size, period, "fill");
+            crate::trace::path("fill", part.size, super::plan::CopyPath::Kernel);
             if period == 1 {
                 self.blit(Blit::Fill, part, None, bytemuck::pod_read_unaligned(&units))?;
             } else {

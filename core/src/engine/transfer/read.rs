@@ -39,7 +39,7 @@ impl EngineStream {
         let mut request = self.request(src.read())?;
         request.idle &= self.engine.has_reached(writers)?;
         let path = plan::read(request, &self.engine.hardware.abilities);
-        tracing::trace!(size = src.size, ?path, "read");
+        crate::trace::path("read", src.size, path);
         match (path, src.mapping()) {
             (ReadPath::Direct, Some(mapping)) => {
                 self.engine.finish(writers)?;

@@ -93,7 +93,7 @@ impl EngineStream {
             && let access = (Access { span, writes: is_write })
             && let (Reach::Cached, Some(mapping)) = (self.request(access)?.reach, span.mapping())
         {
-            tracing::trace!(extent = ?rect.extent, is_write, path = "Direct", "rect");
+            crate::trace::path("rect", rect.extent.iter().product(), format_args!("Direct"));
             engine.finish(self.dependencies(&[access]))?;
             let (device, host) = ((mapping.address.as_ptr(), grid.pitches), (start, host));
             let (dst, src) = if is_write { (device, host) } else { (host, device) };
@@ -108,7 +108,7 @@ impl EngineStream {
         }
 
         let staged = plan::staged_rect(Pitches::packed(rect.extent, 4).slice * rect.extent[2]);
-        tracing::trace!(extent = ?rect.extent, is_write, path = ?staged, "rect");
+        crate::trace::path("rect", rect.extent.iter().product(), staged);
         let most = blit::max_window(&engine.hardware);
         let chunks = parts(rect.extent, |part| {
             let fits =

@@ -91,7 +91,7 @@ impl EngineStream {
             self.engine.crew.is_full(),
             &self.engine.hardware.abilities,
         );
-        tracing::trace!(size = dst.size, ?path, "write");
+        crate::trace::path("write", dst.size, path);
         match (path, dst.mapping()) {
             (WritePath::Direct, Some(mapping)) => {
                 // SAFETY: the mapping covers the span, which no unfinished work uses.

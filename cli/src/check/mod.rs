@@ -1,0 +1,143 @@
+//! `gpuproxy check`. Each check has a process of its own, so that a driver's crash or hang is one line of the report.
+
+mod kernels;
+mod memory;
+mod rig;
+
+pub use rig::Rig;
+
+use crate::choice::DeviceChoice;
+use crate::output::{Format, print_fields, print_table, progress};
+use anyhow::{Context, Result};
+use clap::Args;
+use gpuproxy::ErrorKind;
+use serde_json::{Value, json};
+use std::os::unix::process::ExitStatusExt;
+use std::process::Command;
+use std::time::Instant;
+
+/// Comes before a check's own verdict, among whatever a driver prints.
+const SKIPPED: &str = "gpuproxy skipped: ";
+
+type Check = fn(&Rig) -> Result<()>;
+
+const CHECKS: [(&str, Check); 15] = [
+    ("writes and reads", memory::transfers),
+    ("copies and fills", memory::copies_and_fills),
+    ("rects", memory::rects),
+    ("integers and scratch memory", kernels::integers),
+    ("real numbers", kernels::reals),
+    ("barriers and atomics", kernels::workgroups),
+    ("subgroups", kernels::subgroups),
+    ("grids", kernels::grids),
+    ("bounds", kernels::bounds),
+    ("maps and host memory", memory::host_memory),
+    ("images", memory::images),
+    ("events and priorities", kernels::queues),
+    ("graphs", kernels::graphs),
+    ("device times", kernels::times),
+    ("migration", memory::migration),
+];
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    device: DeviceChoice,
+    /// Run one check, in this process, as for a debugger
+    #[arg(long, value_name = "NAME", ignore_case = true, value_parser = CHECKS.map(|(name, _)| name), hide_possible_values = true)]
+    only: Option<String>,
+    /// How long one check may take, or 0 for no limit
+    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
+    timeout: u32,
+    #[command(flatten)]
+    format: Format,
+}
+
+fn run_here(name: &str, options: &Options) -> Result<bool> {
+    // SAFETY: the signal ends the process, whatever its threads are stuck in.
+    unsafe { libc::alarm(options.timeout) };
+    let (_, check) = CHECKS
+        .iter()
+        .find(|(known, _)| known.eq_ignore_ascii_case(name))
+        .context("no such check")?;
+    match check(&Rig::open(&options.device.adapter()?)?) {
+        Err(why)
+            if why.downcast_ref().map(gpuproxy::Error::kind) == Some(ErrorKind::Unsupported) =>
+        {
+            println!("{SKIPPED}{why}")
+        }
+        outcome => outcome.map(|()| println!("passed"))?,
+    }
+    Ok(true)
+}
+
+fn run_apart(name: &str, selector: &str, timeout: u32) -> Result<Value> {
+    let (start, arguments) = (
+        Instant::now(),
+        ["check", "--device", selector, "--only", name, "--timeout", &timeout.to_string()],
+    );
+    let output = Command::new(std::env::current_exe()?)
+        .args(arguments)
+        .output()
+        .context("cannot start a check")?;
+    let [said, errors] =
+        [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+    let last_lines = Vec::from_iter(errors.lines().rev().take(5))
+        .into_iter()
+        .rev()
+        .collect::<Vec<_>>()
+        .join(" ");
+    let (result, detail) = match (output.status.signal(), said.split_once(SKIPPED)) {
+        (Some(libc::SIGALRM), _) => ("FAILED", format!("it took over {timeout} s. {last_lines}")),
+        (Some(_), _) => ("FAILED", format!("it crashed, with {}. {last_lines}", output.status)),
+        _ if !output.status.success() => ("FAILED", last_lines.replace("gpuproxy: ", "")),
+        (_, Some((_, why))) => ("skipped", why.into()),
+        _ => ("passed", String::new()),
+    };
+    Ok(
+        json!({"check": name, "result": result, "ms": start.elapsed().as_millis(), "detail": detail.trim()}),
+    )
+}
+
+/// Nothing in it names the machine or its user.
+fn describe_system() -> Value {
+    let read = |path| std::fs::read_to_string(path).unwrap_or_default();
+    let release = read("/etc/os-release");
+    let system = release
+        .lines()
+        .find_map(|line| line.strip_prefix("PRETTY_NAME="))
+        .map(|name| name.trim_matches('"'));
+    json!({
+        "gpuproxy": env!("CARGO_PKG_VERSION"), "system": system,
+        "kernel": format!("Linux {} {}", read("/proc/sys/kernel/osrelease").trim(), std::env::consts::ARCH),
+    })
+}
+
+/// False if any failed.
+pub fn check(options: &Options) -> Result<bool> {
+    if let Some(name) = &options.only {
+        return run_here(name, options);
+    }
+    let (adapter, bar) = (options.device.adapter()?, progress(CHECKS.len()));
+    let run = |(name, _): &(&'static str, _)| {
+        bar.set_message(*name);
+        run_apart(name, &adapter.selector(), options.timeout)
+    };
+    let rows = bar.wrap_iter(CHECKS.iter().map(run)).collect::<Result<Vec<_>>>()?;
+    bar.finish_and_clear();
+    let count = |result: &str| rows.iter().filter(|row| row["result"] == result).count();
+    let (system, device) = (describe_system(), crate::devices::describe(&adapter));
+    let report =
+        json!({"system": system, "device": device, "limits": adapter.info.limits, "checks": rows});
+    options.format.print(&report, || {
+        [&system, &device].into_iter().for_each(print_fields);
+        print_table(&rows);
+        println!(
+            "{} passed, {} failed, {} skipped.",
+            count("passed"),
+            count("FAILED"),
+            count("skipped")
+        );
+    });
+    Ok(count("FAILED") == 0)
+}

@@ -1,0 +1,143 @@
+//! `gpuproxy inspect` and `gpuproxy translate`.
+
+use crate::choice::KernelChoice;
+use crate::output::{Format, cell, print_fields, print_table};
+use anyhow::{Context, Result};
+use clap::{Args, ValueEnum};
+use gpuproxy::image::ImageKind;
+use gpuproxy::opencl::Target;
+use gpuproxy::{Adapter, Binding, BindingKind, Program, Slot};
+use serde_json::{Value, json};
+
+#[derive(Args)]
+pub struct Options {
+    #[command(flatten)]
+    kernel: KernelChoice,
+    #[command(flatten)]
+    format: Format,
+}
+
+/// As `gpuproxy run` takes it.
+pub fn slot_name(Slot(slot): Slot) -> String {
+    match (slot >> 16, slot & 0xffff) {
+        (0, binding) => binding.to_string(),
+        (set, binding) => format!("{set}.{binding}"),
+    }
+}
+
+fn describe_binding(binding: &Binding) -> Value {
+    let kind = match binding.kind {
+        BindingKind::Storage => "storage buffer",
+        BindingKind::Uniform => "uniform block",
+        BindingKind::StorageImage => "storage image",
+        BindingKind::SampledImage => "sampled image",
+        BindingKind::Sampler => "sampler",
+        BindingKind::CombinedImage => "image and sampler",
+        BindingKind::Local | BindingKind::Value | BindingKind::Opaque => "native parameter",
+    };
+    let image = binding.image.as_ref().map(|image| {
+        let kind = match image.kind {
+            ImageKind::D1 => "1D",
+            ImageKind::D1Buffer => "1D buffer",
+            ImageKind::D1Array => "1D array",
+            ImageKind::D2 => "2D",
+            ImageKind::D2Array => "2D array",
+            ImageKind::D3 => "3D",
+        };
+        format!("{kind}, {}", format!("{:?}", image.class).to_lowercase())
+    });
+    json!({
+        "slot": slot_name(binding.slot), "name": binding.name, "kind": kind, "image": image,
+        "reads": binding.reads, "writes": binding.writes,
+        "count": binding.count.map_or(json!("any"), Value::from),
+        "least_bytes": (!binding.kind.is_texture()).then_some(binding.min_size),
+    })
+}
+
+fn describe_entry(program: &Program, adapters: &[Adapter]) -> Value {
+    let (interface, (major, minor)) = (program.interface(), program.version());
+    let verdict = |adapter: &Adapter| {
+        let obstacle = adapter.info.check(program).err().map(|why| why.to_string());
+        json!({"device": adapter.selector(), "name": adapter.info.name, "can_run_it": obstacle.is_none(), "why_not": obstacle})
+    };
+    json!({
+        "entry": interface.entry,
+        "needs": {
+            "workgroup_size": interface.workgroup_size,
+            "shared_memory_bytes": interface.shared_memory,
+            "push_constant_bytes": interface.push.size,
+            "spirv_version": format!("{major}.{minor}"),
+            "capabilities": Vec::from_iter(program.capabilities().map(|it| format!("{it:?}"))),
+        },
+        "bindings": Vec::from_iter(interface.bindings.iter().map(describe_binding)),
+        "devices": Vec::from_iter(adapters.iter().map(verdict)),
+    })
+}
+
+pub fn inspect(Options { kernel, format }: &Options) -> Result<()> {
+    let (source, adapters) = (kernel.source()?, gpuproxy::backends().adapters()?);
+    let names = kernel.entry.as_ref().map_or(source.entry_points(), std::slice::from_ref);
+    let programs = names.iter().map(|name| source.specialize(Some(name), &kernel.constants, None));
+    let programs =
+        programs.collect::<Result<Vec<_>, _>>().context(kernel.path.display().to_string())?;
+    let entries: Vec<_> =
+        programs.iter().map(|program| describe_entry(program, &adapters)).collect();
+    let constants = source.constants().iter();
+    let constants: Vec<_> = constants
+        .map(|it| json!({"constant": it.name, "id": it.id, "type": it.ty.to_string()}))
+        .collect();
+    format.print(&json!({"entries": entries, "constants": constants}), || {
+        for entry in &entries {
+            println!("Entry point {}", cell(&entry["entry"]));
+            print_fields(&entry["needs"]);
+            ["bindings", "devices"]
+                .iter()
+                .for_each(|list| print_table(entry[list].as_array().into_iter().flatten()));
+        }
+        print_table(&constants);
+    });
+    Ok(())
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Compiler {
+    /// Any OpenCL 1.2 driver
+    Portable,
+    /// A CPU's driver, such as PoCL
+    Cpu,
+    Nvidia,
+    /// The HSA backend, in waves of 32
+    Amd,
+    /// The same, in waves of 64
+    Amd64,
+}
+
+#[derive(Args)]
+pub struct Translate {
+    #[command(flatten)]
+    kernel: KernelChoice,
+    /// Whose compiler it is for
+    #[arg(short, long, default_value = "portable", ignore_case = true)]
+    target: Compiler,
+    /// Leave out the bounds checks
+    #[arg(long)]
+    unchecked: bool,
+}
+
+pub fn translate(options: &Translate) -> Result<()> {
+    let target = match options.target {
+        Compiler::Portable => Target::Portable,
+        Compiler::Cpu => Target::Cpu,
+        Compiler::Nvidia => Target::Nvidia,
+        Compiler::Amd => Target::Amd { wave_size: 32 },
+        Compiler::Amd64 => Target::Amd { wave_size: 64 },
+    };
+    let program = options.kernel.program()?;
+    let counts: Vec<_> =
+        program.interface().bindings.iter().map(|it| it.count.unwrap_or(1)).collect();
+    print!(
+        "{}",
+        program.with_binding_counts(&counts)?.to_opencl(target, !options.unchecked)?.source
+    );
+    Ok(())
+}

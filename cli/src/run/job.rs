@@ -1,0 +1,227 @@
+//! Matches the command line to a kernel's bindings.
+
+use super::Options;
+use super::array::{Array, Shape};
+use super::element::{Element, pack_values};
+use crate::inspect::slot_name;
+use anyhow::{Context, Result, bail, ensure};
+use gpuproxy::format::{Channels, Encoding, Format, TexelClass};
+use gpuproxy::image::ImageShape;
+use gpuproxy::{Binding, BindingKind, Capability, Program};
+use std::path::PathBuf;
+
+/// A binding that takes data. An array of bindings is one of these for each element.
+pub struct Operand {
+    pub binding: Binding,
+    /// Zeros, if there is none.
+    pub input: Option<Vec<u8>>,
+    pub shape: Shape,
+    pub image: Option<ImageShape>,
+    pub output: Option<PathBuf>,
+}
+
+pub struct Job {
+    pub operands: Vec<Operand>,
+    pub push: Vec<u8>,
+    pub groups: [u32; 3],
+}
+
+pub fn title(binding: &Binding) -> String {
+    let slot = slot_name(binding.slot);
+    if binding.name.is_empty() {
+        format!("binding {slot}")
+    } else {
+        format!("binding {slot} ({})", binding.name)
+    }
+}
+
+/// Gives each of an option's values to the binding that it names, or else to the next that `suits`.
+fn assign<'a>(
+    option: &str,
+    values: &'a [String],
+    bindings: &[&Binding],
+    suits: impl Fn(usize) -> bool,
+) -> Result<Vec<Option<&'a str>>> {
+    let (mut assigned, mut unnamed) = (vec![None; bindings.len()], Vec::new());
+    let all = || Vec::from_iter(bindings.iter().map(|it| title(it))).join(", ");
+    for value in values {
+        // A path may have `=` in it too.
+        let named = value.split_once('=').filter(|(key, _)| !key.contains('/'));
+        let Some((key, rest)) = named.map(|(key, rest)| (key.trim(), rest.trim())) else {
+            unnamed.push(value.as_str());
+            continue;
+        };
+        let is_slot = |it: &Binding| {
+            [slot_name(it.slot), format!("0.{}", slot_name(it.slot))].contains(&key.into())
+        };
+        let has_exact_name = bindings.iter().any(|it| it.name == key);
+        let is_name = |it: &Binding| {
+            if has_exact_name { it.name == key } else { it.name.eq_ignore_ascii_case(key) }
+        };
+        let mut places = (0..bindings.len())
+            .filter(|&at| is_slot(bindings[at]) || is_name(bindings[at]))
+            .peekable();
+        ensure!(
+            places.peek().is_some(),
+            "{option} {value}: the kernel has no binding {key:?}, but {}",
+            all()
+        );
+        let place = places.find(|&at| assigned[at].is_none());
+        assigned[place.with_context(|| format!("{option} is given twice for binding {key}"))?] =
+            Some(rest);
+    }
+    for value in unnamed {
+        let place = (0..bindings.len()).find(|&at| assigned[at].is_none() && suits(at));
+        assigned[place.with_context(|| {
+            format!("{option} {value}: no binding is left for it among {}", all())
+        })?] = Some(value);
+    }
+    Ok(assigned)
+}
+
+/// The channels are the axis after the image's own, if there is one.
+fn image_of(binding: &Binding, shape: &Shape) -> Result<Option<ImageShape>> {
+    let Some(image) = &binding.image else { return Ok(None) };
+    let axes = image.kind.axes();
+    let (lengths, channels) = match shape.axes.split_at_checked(axes) {
+        Some((lengths, [] | [1])) => (lengths, Channels::R),
+        Some((lengths, [2])) => (lengths, Channels::Rg),
+        Some((lengths, [4])) => (lengths, Channels::Rgba),
+        _ => bail!(
+            "{} is an image of {axes} axes with 1, 2 or 4 channels, which {shape} is not",
+            title(binding)
+        ),
+    };
+    let encoding = match (image.class, shape.element.is_signed()) {
+        _ if shape.element.is_float() => Encoding::Float,
+        (TexelClass::Float, false) => Encoding::Unorm,
+        (TexelClass::Float, true) => Encoding::Snorm,
+        (_, false) => Encoding::Uint,
+        (_, true) => Encoding::Sint,
+    };
+    let (mut size, bits) = ([1; 3], 8 * shape.element.size() as u32);
+    for (own, &length) in size.iter_mut().zip(lengths.iter().rev()) {
+        *own = length.try_into()?;
+    }
+    Ok(Some(ImageShape { kind: image.kind, format: Format { channels, encoding, bits }, size }))
+}
+
+/// numpy's arrays have 64 bits by default, which a kernel of 32 would silently misread.
+fn check_width(program: &Program, path: &str, element: Element) -> Result<()> {
+    let (needed, narrow) = match element {
+        Element::F64 => (Capability::Float64, "float32"),
+        Element::I64 | Element::U64 => (Capability::Int64, "int32"),
+        _ => return Ok(()),
+    };
+    ensure!(
+        program.capabilities().any(|it| it == needed),
+        "{path} holds {element}, which the kernel does not use; save it with .astype(numpy.{narrow}), or give a --shape to \
+         take its bytes as they are"
+    );
+    Ok(())
+}
+
+impl Operand {
+    /// An invocation for each element or pixel. Its axes are kept apart if the workgroup has more than one.
+    fn invocations(&self, workgroup: [u32; 3]) -> [usize; 3] {
+        if let Some(image) = self.image {
+            return image.size.map(|length| length as usize);
+        }
+        let axes = &self.shape.axes[..self.shape.axes.len() - usize::from(self.shape.is_picture)];
+        let (mut counts, last) =
+            ([1; 3], workgroup.iter().rposition(|&length| length > 1).unwrap_or(0));
+        for (axis, &length) in axes.iter().rev().enumerate() {
+            counts[axis.min(if last == 0 { 0 } else { 2 })] *= length;
+        }
+        counts
+    }
+}
+
+impl Job {
+    pub fn new(program: &Program, options: &Options) -> Result<Self> {
+        let interface = program.interface();
+        let bindings = interface.bindings.iter().filter(|it| it.kind != BindingKind::Sampler);
+        let bindings: Vec<_> =
+            bindings.flat_map(|it| std::iter::repeat_n(it, it.elements())).collect();
+        let values = assign("--values", &options.values, &bindings, |at| {
+            bindings[at].kind == BindingKind::Uniform
+        })?;
+        let inputs = assign("--input", &options.input, &bindings, |at| {
+            values[at].is_none() && bindings[at].reads
+        })?;
+        let outputs = assign("--output", &options.output, &bindings, |at| bindings[at].writes)?;
+        let shapes = assign("--shape", &options.shape, &bindings, |at| bindings[at].writes)?;
+
+        let mut given = Vec::new();
+        for (at, binding) in bindings.iter().enumerate() {
+            let array = match (inputs[at], values[at]) {
+                (Some(_), Some(_)) => bail!("{} has both an --input and --values", title(binding)),
+                (Some(path), None) => Some(Array::load(path.as_ref())?),
+                (None, list) => list.map(pack_values).transpose()?.map(Array::of_bytes),
+            };
+            let shape = shapes[at].map(Shape::parse).transpose()?;
+            match (&array, &shape, inputs[at]) {
+                (Some(array), Some(shape), _) => {
+                    let size = array.bytes.len();
+                    ensure!(
+                        shape.bytes()? == size,
+                        "{} has {size} bytes, which {shape} has not",
+                        title(binding)
+                    )
+                }
+                (Some(array), None, Some(path)) => check_width(program, path, array.shape.element)?,
+                (None, ..) => ensure!(
+                    binding.writes,
+                    "the kernel reads {}; give it --input {1}=FILE or --values {1}=NUMBERS",
+                    title(binding),
+                    slot_name(binding.slot)
+                ),
+                _ => {}
+            }
+            let (own, bytes) = array.map(|it| (it.shape, it.bytes)).unzip();
+            given.push((shape.or(own), bytes));
+        }
+
+        let model = (0..given.len())
+            .find(|&at| inputs[at].is_some() && bindings[at].kind != BindingKind::Uniform);
+        let model = model.and_then(|at| given[at].0.clone());
+        let mut operands = Vec::new();
+        for ((binding, (shape, input)), output) in bindings.into_iter().zip(given).zip(outputs) {
+            let shape = shape.or(model.clone()).with_context(|| {
+                format!(
+                    "{} needs a size; give it --shape {}=f32:1024, say",
+                    title(binding),
+                    slot_name(binding.slot)
+                )
+            })?;
+            output.map_or(Ok(()), |path| Array::check_savable(&shape, path.as_ref()))?;
+            let (image, output) = (image_of(binding, &shape)?, output.map(PathBuf::from));
+            operands.push(Operand { binding: binding.clone(), input, shape, image, output });
+        }
+
+        let (push, size) =
+            (options.push.as_deref().map(pack_values).transpose()?, interface.push.size);
+        ensure!(
+            push.is_some() || size == 0,
+            "the kernel reads {size} bytes of push constants; give it --push NUMBERS"
+        );
+        let groups = groups(&operands, interface.workgroup_size, options)?;
+        Ok(Self { operands, push: push.unwrap_or_default(), groups })
+    }
+}
+
+fn groups(operands: &[Operand], workgroup: [u32; 3], options: &Options) -> Result<[u32; 3]> {
+    if let Some(groups) = options.groups {
+        return Ok(groups);
+    }
+    let written = operands.iter().find(|it| it.binding.writes).map(|it| it.invocations(workgroup));
+    let invocations = options.threads.map(|counts| counts.map(|count| count as usize)).or(written);
+    let invocations =
+        invocations.context("the kernel writes nothing to size its grid by; give it --groups")?;
+    let groups = [0, 1, 2]
+        .map(|axis| u32::try_from(invocations[axis].div_ceil(workgroup[axis].max(1) as usize)));
+    let [Ok(x), Ok(y), Ok(z)] = groups else {
+        bail!("{invocations:?} invocations are too many; give it --groups")
+    };
+    Ok([x, y, z])
+}
