@@ -496,7 +496,7 @@ typedef struct gp_sampler {
   uint32_t unnormalized;
 } gp_sampler;
 
-/// A file that OpenCL C can #include.
+/// A file that OpenCL C can include.
 typedef struct gp_header {
   const char *name;
   const char *text;

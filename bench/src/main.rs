@@ -1,6 +1,7 @@
 //! Prints a table of gpuproxy beside whichever of its peers are present.
 
 mod algorithms;
+mod chart;
 mod dependencies;
 mod images;
 mod kernels;
@@ -40,6 +41,9 @@ struct Options {
     /// Shrink every size and count, to try the benchmark itself out. The figures mean nothing.
     #[arg(long)]
     smoke: bool,
+    /// Instead of timing anything, print a chart of the table in this file, as SVG.
+    #[arg(long, value_name = "FILE")]
+    chart: Option<PathBuf>,
     /// Instead of the table, time the first device through servers that this `gpuproxy` command starts.
     #[arg(long, value_name = "TOOL")]
     links: Option<PathBuf>,
@@ -50,6 +54,10 @@ struct Options {
 
 fn main() -> Result<()> {
     let options = Options::parse();
+    if let Some(path) = &options.chart {
+        print!("{}", chart::of_table(&std::fs::read_to_string(path)?)?);
+        return Ok(());
+    }
     if !options.translate.is_empty() {
         return translation::report(&options.translate);
     }

@@ -2,7 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
-use gpuproxy::{Adapter, Constant, ConstantKey, ConstantValue, ModuleFormat, Program};
+use gpuproxy::{
+    Adapter, Constant, ConstantInfo, ConstantKey, ConstantValue, ModuleFormat, Program,
+};
 use gpuproxy_spirv::Source;
 use std::path::PathBuf;
 
@@ -66,7 +68,24 @@ impl KernelChoice {
     }
 
     pub fn program(&self) -> Result<Program> {
-        let program = self.source()?.specialize(self.entry.as_deref(), &self.constants, None);
-        program.with_context(|| self.path.display().to_string())
+        let source = self.source()?;
+        let program = source.specialize(self.entry.as_deref(), &self.constants, None);
+        program.with_context(|| match self.unset(&source).next() {
+            Some(unset) => {
+                format!("{}, which may need --constant {}=VALUE", self.path.display(), unset.name)
+            }
+            None => self.path.display().to_string(),
+        })
+    }
+
+    /// The constants that have no default, and were not given.
+    pub fn unset<'a>(&self, source: &'a Source) -> impl Iterator<Item = &'a ConstantInfo> {
+        let names = |given: &Constant, known: &ConstantInfo| match &given.key {
+            ConstantKey::Id(id) => known.id == Some(*id),
+            ConstantKey::Name(name) => known.name == *name,
+        };
+        source.constants().iter().filter(move |it| {
+            it.is_required && !self.constants.iter().any(|given| names(given, it))
+        })
     }
 }

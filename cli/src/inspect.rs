@@ -6,7 +6,10 @@ use anyhow::{Context, Result};
 use clap::{Args, ValueEnum};
 use gpuproxy::image::ImageKind;
 use gpuproxy::opencl::Target;
-use gpuproxy::{Adapter, Binding, BindingKind, Program, Slot};
+use gpuproxy::{
+    Adapter, Binding, BindingKind, Constant, ConstantInfo, ConstantKey, ConstantValue, Program,
+    Slot,
+};
 use serde_json::{Value, json};
 
 #[derive(Args)]
@@ -77,14 +80,20 @@ fn describe_entry(program: &Program, adapters: &[Adapter]) -> Value {
 pub fn inspect(Options { kernel, format }: &Options) -> Result<()> {
     let (source, adapters) = (kernel.source()?, gpuproxy::backends().adapters()?);
     let names = kernel.entry.as_ref().map_or(source.entry_points(), std::slice::from_ref);
-    let programs = names.iter().map(|name| source.specialize(Some(name), &kernel.constants, None));
+    let as_one = |unset: &ConstantInfo| Constant {
+        key: ConstantKey::Name(unset.name.clone()),
+        value: ConstantValue::Int(1),
+    };
+    let values: Vec<_> =
+        kernel.unset(&source).map(as_one).chain(kernel.constants.clone()).collect();
+    let programs = names.iter().map(|name| source.specialize(Some(name), &values, None));
     let programs =
         programs.collect::<Result<Vec<_>, _>>().context(kernel.path.display().to_string())?;
     let entries: Vec<_> =
         programs.iter().map(|program| describe_entry(program, &adapters)).collect();
     let constants = source.constants().iter();
     let constants: Vec<_> = constants
-        .map(|it| json!({"constant": it.name, "id": it.id, "type": it.ty.to_string()}))
+        .map(|it| json!({"constant": it.name, "id": it.id, "type": it.ty.to_string(), "has_default": !it.is_required}))
         .collect();
     format.print(&json!({"entries": entries, "constants": constants}), || {
         for entry in &entries {
@@ -95,6 +104,7 @@ pub fn inspect(Options { kernel, format }: &Options) -> Result<()> {
                 .for_each(|list| print_table(entry[list].as_array().into_iter().flatten()));
         }
         print_table(&constants);
+        kernel.unset(&source).for_each(|unset| println!("{} was taken as 1.", unset.name));
     });
     Ok(())
 }

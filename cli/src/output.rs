@@ -73,7 +73,7 @@ pub fn progress(steps: usize) -> ProgressBar {
     bar
 }
 
-/// To the nanosecond.
+/// To the microsecond.
 pub fn milliseconds(time: Duration) -> f64 {
-    time.as_nanos() as f64 / 1e6
+    (time.as_secs_f64() * 1e6).round() / 1e3
 }

@@ -45,6 +45,8 @@ pub struct ConstantInfo {
     /// Empty where the module carries no names.
     pub name: String,
     pub ty: ScalarType,
+    /// A WGSL override may have no default.
+    pub is_required: bool,
 }
 
 impl fmt::Display for ScalarType {
@@ -129,7 +131,7 @@ pub(crate) fn declared(module: &Module) -> Result<Vec<(Id, ConstantInfo)>> {
             _ => ScalarType::Bool,
         };
         let name = module.name(global.result).unwrap_or_default().into();
-        found.push((global.result, ConstantInfo { id: Some(id), name, ty }));
+        found.push((global.result, ConstantInfo { id: Some(id), name, ty, is_required: false }));
     }
     Ok(found)
 }

@@ -35,6 +35,7 @@ impl Wgsl {
         let describe = |(_, declared): (_, &naga::Override)| ConstantInfo {
             id: declared.id.map(u32::from),
             name: declared.name.clone().unwrap_or_default(),
+            is_required: declared.init.is_none(),
             ty: match self.module.types[declared.ty]
                 .inner
                 .scalar()

@@ -26,6 +26,7 @@ mod selection;
 mod sharing;
 mod steps;
 mod texels;
+mod trace;
 mod transfers;
 mod workgroups;
 

@@ -48,7 +48,7 @@ pub const GP_TYPE_FLOAT: u32 = 4;
 /// The id of a WGSL override that has none.
 pub const GP_NO_ID: u32 = u32::MAX;
 
-/// A file that OpenCL C can #include.
+/// A file that OpenCL C can include.
 #[derive_ReprC]
 #[repr(C)]
 pub struct gp_header {

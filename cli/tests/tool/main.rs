@@ -1,8 +1,11 @@
 //! The `gpuproxy` command, run as its users run it.
 
+mod folder;
 mod machines;
 mod recovery;
+mod reports;
 mod rivals;
+mod run;
 mod serve;
 mod server;
 

@@ -1,7 +1,7 @@
 //! The trace's file, in the JSON form that Perfetto and Chrome read. It is whole after every record, since a library
 //! cannot know when its process ends.
 
-use crate::{Result, error};
+use crate::{Result, clock, error};
 use parking_lot::Mutex;
 use serde_json::Value;
 use std::fs::File;
@@ -12,6 +12,7 @@ use std::os::unix::fs::FileExt;
 const ENDING: &str = "\n]\n";
 
 pub(super) struct TraceFile {
+    pub start: u64,
     file: File,
     /// Where the ending starts.
     end: Mutex<u64>,
@@ -36,7 +37,11 @@ impl TraceFile {
             };
             let text = format!("[\n{first}{ENDING}");
             file.write_all_at(text.as_bytes(), 0)?;
-            io::Result::Ok(Self { file, end: Mutex::new((text.len() - ENDING.len()) as u64) })
+            io::Result::Ok(Self {
+                start: clock::now(),
+                file,
+                end: Mutex::new((text.len() - ENDING.len()) as u64),
+            })
         };
         create().map_err(|cause| {
             error!(Io, "cannot write the trace {path:?} that GPUPROXY_TRACE names: {cause}")

@@ -50,6 +50,11 @@ fn naming(what: &str, process: u64, thread: u64, name: &str) -> Value {
     json!({"ph": "M", "name": what, "pid": process, "tid": thread, "args": {"name": name}})
 }
 
+/// From the start of the trace, since a number of JSON's cannot hold a long uptime to the nanosecond.
+fn timestamp(time: u64) -> f64 {
+    microseconds(time.saturating_sub(file().map_or(0, |file| file.start)))
+}
+
 fn microseconds(nanoseconds: u64) -> f64 {
     nanoseconds as f64 / 1e3
 }
@@ -71,7 +76,7 @@ impl Drop for Call {
     fn drop(&mut self) {
         // SAFETY: it only asks.
         let thread = unsafe { libc::gettid() };
-        let [start, length] = [self.start, clock::now() - self.start].map(microseconds);
+        let (start, length) = (timestamp(self.start), microseconds(clock::now() - self.start));
         add(
             json!({"ph": "X", "cat": "call", "name": self.name, "pid": std::process::id(), "tid": thread, "ts": start, "dur": length}),
         );

@@ -1,6 +1,6 @@
 //! One queue's row of the trace. A command is written once the device has given its times.
 
-use super::{add, is_on, microseconds, naming, take_paths};
+use super::{add, is_on, microseconds, naming, take_paths, timestamp};
 use crate::Device;
 use crate::command::{Command, Object};
 use crate::event::Span;
@@ -157,11 +157,12 @@ impl Unwritten {
         let record = |Origin { device, row, span }: &Origin, phase: &str, mut rest: Value| {
             (rest["pid"], rest["tid"], rest["ph"]) =
                 ((*device).into(), (*row).into(), phase.into());
-            rest["ts"] = microseconds(span.times().start).into();
+            rest["ts"] = timestamp(span.times().start).into();
             add(rest);
         };
         let times = self.origin.span.times();
-        let length = microseconds(times.end - times.start);
+        // A viewer drops a slice that rounding makes overlap the next.
+        let length = microseconds((times.end - times.start).saturating_sub(1));
         record(
             &self.origin,
             "X",

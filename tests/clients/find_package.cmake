@@ -1,0 +1,6 @@
+cmake_minimum_required(VERSION 3.20)
+project(vector_add CXX)
+find_package(gpuproxy REQUIRED)
+add_executable(vector_add vector_add.cpp)
+target_link_libraries(vector_add PRIVATE gpuproxy::gpuproxy)
+gpuproxy_add_kernel(vector_add vector_add.comp)

@@ -1,0 +1,2 @@
+project('vector_add', 'c')
+executable('vector_add', 'vector_add.c', dependencies: dependency('gpuproxy'))
