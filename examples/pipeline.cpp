@@ -32,8 +32,8 @@ int main(int argc, char **argv) try {
     gp::event counted[2];
     for (uint32_t frame = 0; frame < frames; frame++) {
         const std::string label = "frame " + std::to_string(frame);
-        making.trace_label(label.c_str());
-        counting.trace_label(label.c_str());
+        making.trace_label(label);
+        counting.trace_label(label);
         if (counted[frame % 2]) making.wait(counted[frame % 2]);
         making.launch(make, make.cover(samples), slots[frame % 2], gp::push(frame));
         counting.wait(making.record());

@@ -12,6 +12,7 @@
 #include <array>
 #include <chrono>
 #include <cstring>
+#include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <memory>
@@ -41,7 +42,10 @@ inline void check(gp_status status) {
 /// Elements in the host's memory. Whatever takes one also takes a vector, an array or a std::span.
 template <class T> class span {
 public:
+    using element_type = T;
     span(T *data, size_t size) noexcept : data_(data), size_(size) {}
+    template <class Range, class = decltype(std::data(std::declval<Range &>()))>
+    span(Range &all) noexcept : span(std::data(all), std::size(all)) {}
     T *data() const noexcept { return data_; }
     size_t size() const noexcept { return size_; }
     T *begin() const noexcept { return data_; }
@@ -53,6 +57,13 @@ private:
     size_t size_;
 };
 
+/// A C string or a std::string, for the length of a call.
+struct text {
+    text(const char *start = nullptr) noexcept : letters(start) {}
+    text(const std::string &owner) noexcept : letters(owner.c_str()) {}
+    const char *letters;
+};
+
 /// @cond
 namespace detail {
 
@@ -61,6 +72,10 @@ using element = std::remove_cv_t<std::remove_pointer_t<decltype(std::data(std::d
 
 template <class T, class = void> inline constexpr bool is_range = false;
 template <class T> inline constexpr bool is_range<T, std::void_t<element<T>>> = true;
+
+/// Whether it only points to its elements, as a span does.
+template <class T, class = void> inline constexpr bool is_view = false;
+template <class T> inline constexpr bool is_view<T, std::void_t<typename T::element_type>> = true;
 
 /// Keeps a parameter out of deduction, so that a 0 fills a buffer of floats.
 template <class T> using same = typename std::common_type<T>::type;
@@ -138,14 +153,25 @@ enum class memory : uint32_t { device = GP_MEMORY_DEVICE, host = GP_MEMORY_HOST,
 struct buffer_options {
     /// Names it in errors and traces.
     buffer_options(const char *name = nullptr) : label(name) {}
-    buffer_options(memory where, const char *name = nullptr) : placement(where), label(name) {}
+    buffer_options(const std::string &name) : label(name.c_str()) {}
+    buffer_options(memory where, text name = {}) : placement(where), label(name.letters) {}
     memory placement = memory::device;
     const char *label;
+};
+
+/// A host or shared buffer's elements. It keeps the buffer.
+template <class T> class host_span : public span<T> {
+public:
+    host_span(const handle<gp_buffer> &owner, T *data, size_t size) : span<T>(data, size), owner_(owner) {}
+
+private:
+    handle<gp_buffer> owner_;
 };
 
 /// A buffer of T, or a part of one.
 template <class T> class buffer : public handle<gp_buffer> {
     static_assert(std::is_trivially_copyable_v<T>, "a buffer's elements must be trivially copyable");
+    static_assert(!std::is_same_v<T, bool>, "a kernel's bool has 32 bits: use uint32_t");
 
 public:
     using value_type = T;
@@ -159,8 +185,11 @@ public:
         static_assert(std::is_same_v<detail::element<Range>, T>, "the contents must have the buffer's type of element");
         create(owner, std::size(contents), std::data(contents), options);
     }
+    buffer(const device &owner, std::initializer_list<T> contents, buffer_options options = {}) {
+        create(owner, contents.size(), contents.begin(), options);
+    }
 
-    size_t size() const noexcept { return size_; }
+    size_t size() const noexcept { return get() ? size_ : 0; }
     uint64_t byte_offset() const noexcept { return offset_ * sizeof(T); }
     uint64_t byte_size() const noexcept { return size_ * sizeof(T); }
 
@@ -174,10 +203,10 @@ public:
     buffer sub(size_t offset) const { return sub(offset, offset < size_ ? size_ - offset : 0); }
 
     /// Of a host or shared buffer.
-    span<T> host() const {
+    host_span<T> host() const {
         void *start = nullptr;
         check(gp_buffer_host_pointer(get(), &start));
-        return {static_cast<T *>(start) + offset_, size_};
+        return {*this, static_cast<T *>(start) + offset_, size_};
     }
 
 private:
@@ -218,9 +247,9 @@ inline constexpr gp_sampler linear{sizeof(gp_sampler), GP_FILTER_LINEAR, {0, 0, 
 
 /// A specialization constant or a WGSL override: {"tile", 16}, or by id {0, 2.5}.
 struct constant : gp_constant {
-    template <class Key, class Value> constant(Key key, Value value) : gp_constant{} {
+    template <class Key, class Value> constant(const Key &key, Value value) : gp_constant{} {
         if constexpr (std::is_integral_v<Key>) id = static_cast<uint32_t>(key);
-        else name = key;
+        else name = text(key).letters;
         if constexpr (std::is_floating_point_v<Value>) kind = GP_TYPE_FLOAT, real = static_cast<double>(value);
         else kind = GP_TYPE_INT, integer = static_cast<int64_t>(value);
     }
@@ -246,8 +275,8 @@ private:
 class program : public handle<gp_module> {
 public:
     using handle::handle;
-    program(const device &owner, const std::string &path, const gp_module_desc &desc = {}) {
-        check(gp_module_load(owner.get(), path.c_str(), &desc, &object_));
+    program(const device &owner, std::string_view path, const gp_module_desc &desc = {}) {
+        check(gp_module_load(owner.get(), std::string(path).c_str(), &desc, &object_));
     }
     /// From SPIR-V words, as gpuproxy_add_kernel embeds them.
     template <class Words, std::enable_if_t<std::is_same_v<detail::element<Words>, uint32_t>, int> = 0>
@@ -270,15 +299,15 @@ private:
 class kernel : public handle<gp_kernel> {
 public:
     using handle::handle;
-    explicit kernel(const program &code, const char *entry = nullptr, const std::vector<constant> &constants = {}) {
+    explicit kernel(const program &code, text entry = {}, const std::vector<constant> &constants = {}) {
         const std::vector<gp_constant> plain(constants.begin(), constants.end());
         auto desc = detail::sized<gp_kernel_desc>();
         desc.constants = plain.data(), desc.constant_count = plain.size();
-        check(gp_kernel_create(code.get(), entry, &desc, &object_));
+        check(gp_kernel_create(code.get(), entry.letters, &desc, &object_));
     }
     /// From a path, or from SPIR-V words.
     template <class Code>
-    kernel(const device &owner, const Code &code, const char *entry = nullptr, const std::vector<constant> &constants = {})
+    kernel(const device &owner, const Code &code, text entry = {}, const std::vector<constant> &constants = {})
         : kernel(program(owner, code), entry, constants) {}
 
     gp_kernel_info info() const { return detail::info_of(gp_kernel_get_info, get()); }
@@ -314,6 +343,7 @@ public:
     std::chrono::nanoseconds elapsed() const {
         wait();
         const gp_event_info times = info();
+        if (times.end_ns == 0) throw error(GP_ERROR_INVALID_VALUE, "the event has no times: it needs commands on a gp::queue::timed");
         return std::chrono::nanoseconds(times.end_ns - times.start_ns);
     }
 
@@ -335,6 +365,9 @@ private:
 /// @cond
 namespace detail {
 
+/// A kernel's bool has 32 bits.
+template <class Member> using pushed_as = std::conditional_t<std::is_same_v<Member, bool>, uint32_t, const Member &>;
+
 template <class... Members> constexpr size_t packed_size() {
     size_t size = 0;
     ((size = (size + alignof(Members) - 1) / alignof(Members) * alignof(Members) + sizeof(Members)), ...);
@@ -345,9 +378,19 @@ template <size_t Size> struct pushed {
     unsigned char bytes[Size];
 };
 
+template <class... Members> auto pack(const Members &...members) {
+    pushed<packed_size<Members...>()> block{};
+    size_t at = 0;
+    ((at = (at + alignof(Members) - 1) / alignof(Members) * alignof(Members),
+      std::memcpy(block.bytes + at, &members, sizeof members), at += sizeof members),
+     ...);
+    return block;
+}
+
+/// It owns a temporary, and refers to anything else.
 template <class Value> struct placed {
     uint32_t slot;
-    const Value &value;
+    Value value;
 };
 
 } // namespace detail
@@ -356,22 +399,18 @@ template <class Value> struct placed {
 /// The push constants: one struct, or its members in order.
 template <class... Members> auto push(const Members &...members) {
     static_assert((std::is_trivially_copyable_v<Members> && ...), "push constants must be trivially copyable");
-    detail::pushed<detail::packed_size<Members...>()> block{};
-    size_t at = 0;
-    ((at = (at + alignof(Members) - 1) / alignof(Members) * alignof(Members),
-      std::memcpy(block.bytes + at, &members, sizeof members), at += sizeof members),
-     ...);
-    return block;
+    static_assert(((!std::is_pointer_v<Members> && !detail::is_view<Members>) && ...), "push constants are values, not pointers or spans");
+    return detail::pack(static_cast<detail::pushed_as<Members>>(members)...);
 }
 
 /// An argument at a slot of its own. Those after it count on from there.
-template <class Value> detail::placed<Value> at(uint32_t slot, const Value &value) { return {slot, value}; }
+template <class Value> detail::placed<Value> at(uint32_t slot, Value &&value) { return {slot, std::forward<Value>(value)}; }
 
 /// For a combined image and sampler.
 struct sampled {
-    sampled(const image &from, const gp_sampler &by) : texels(from), sampler(by) {}
-    const image &texels;
-    const gp_sampler &sampler;
+    sampled(image from, gp_sampler by) : texels(std::move(from)), sampler(by) {}
+    image texels;
+    gp_sampler sampler;
 };
 
 /// For a native kernel's local pointer.
@@ -394,13 +433,15 @@ private:
     void add(const gp_arg &raw) { list_[size_++] = raw; }
     void add(const image &texels) { put(GP_ARG_IMAGE, texels.get()); }
     void add(const gp_sampler &sampler) { put(GP_ARG_SAMPLER, &sampler); }
-    void add(const sampled &both) { add(both.texels), add(at(slot_ - 1, both.sampler)); }
+    void add(const sampled &both) { add(both.texels), slot_--, add(both.sampler); }
     void add(const local &room) { put(GP_ARG_LOCAL, nullptr, 0, room.bytes); }
     void add(std::nullptr_t) { put(GP_ARG_NULL, nullptr); }
     template <class T> void add(const buffer<T> &part) { put(GP_ARG_RANGE, part.get(), part.byte_offset(), part.byte_size()); }
     template <size_t Size> void add(const pushed<Size> &block) { add(gp_arg{GP_PUSH, GP_ARG_BYTES, block.bytes, 0, Size}); }
     template <class Value> void add(const placed<Value> &named) { slot_ = named.slot, add(named.value); }
+    template <class Value> void add(const std::reference_wrapper<Value> &wrapped) { add(wrapped.get()); }
     template <class Value> void add(const Value &value) {
+        static_assert(!std::is_same_v<Value, bool>, "a kernel's bool has 32 bits: use uint32_t");
         if constexpr (std::is_same_v<Value, gp_buffer *>) put(GP_ARG_BUFFER, value);
         else if constexpr (std::is_same_v<Value, gp_image *>) put(GP_ARG_IMAGE, value);
         else if constexpr (std::is_pointer_v<Value>) put(GP_ARG_POINTER, value);
@@ -428,12 +469,9 @@ template <class Range> void check_texels(const image &whole, const Range &range)
                                            std::to_string(bytes_of(range)));
 }
 
-template <class Range> inline constexpr bool is_span = false;
-template <class T> inline constexpr bool is_span<span<T>> = true;
-
 template <class Range> constexpr void check_lasting() {
-    static_assert(std::is_lvalue_reference_v<Range> || is_span<std::remove_cv_t<Range>>,
-                  "an async transfer borrows its memory, so it takes no temporary but a gp::span");
+    static_assert(std::is_lvalue_reference_v<Range> || is_view<Range>,
+                  "an async transfer borrows its memory, so it takes no temporary but a span");
 }
 
 } // namespace detail
@@ -514,20 +552,28 @@ public:
 enum class access : uint32_t { read = GP_MAP_READ, write = GP_MAP_WRITE, discard = GP_MAP_DISCARD };
 
 /// A buffer's elements on the host, until this is destroyed. If unmapping fails, the queue's device is lost.
-template <class T> class mapping : public span<T> {
+template <class T> class mapping {
 public:
-    mapping(const commands &queue, const buffer<T> &part, access mode) : span<T>(nullptr, 0), queue_(queue), part_(part) {
+    mapping(const commands &queue, const buffer<T> &part, access mode) : queue_(queue), part_(part) {
         void *start = nullptr;
         check(gp_map(queue.get(), part.get(), part.byte_offset(), part.byte_size(), static_cast<uint32_t>(mode), &start));
-        span<T>::operator=({static_cast<T *>(start), part.size()});
+        data_ = static_cast<T *>(start);
     }
-    mapping(const mapping &) = delete;
-    mapping &operator=(const mapping &) = delete;
-    ~mapping() { gp_unmap(queue_.get(), part_.get(), this->data()); }
+    mapping(mapping &&) noexcept = default;
+    ~mapping() {
+        if (part_) gp_unmap(queue_.get(), part_.get(), data_);
+    }
+
+    T *data() const noexcept { return data_; }
+    size_t size() const noexcept { return part_.size(); }
+    T *begin() const noexcept { return data_; }
+    T *end() const noexcept { return data_ + size(); }
+    T &operator[](size_t index) const noexcept { return data_[index]; }
 
 private:
     commands queue_;
     buffer<T> part_;
+    T *data_;
 };
 
 class queue : public commands {
@@ -573,7 +619,7 @@ public:
     }
 
     /// Calls `function()` in the queue's order, and records an event after it. An exception fails the queue: with its
-    /// status if it is a gp::error, and otherwise with 1.
+    /// status if it is a gp::error, and otherwise with 1. Its message is not kept.
     template <class Function> event call(Function function) const {
         const auto run = [](void *data) noexcept -> gp_status {
             try {
@@ -594,9 +640,9 @@ public:
     }
 
     /// Of its row in a trace.
-    void trace_name(const char *name) const { check(gp_trace_name(get(), name)); }
+    void trace_name(text name) const { check(gp_trace_name(get(), name.letters)); }
     /// Of its later commands there.
-    void trace_label(const char *label) const { check(gp_trace_label(get(), label)); }
+    void trace_label(text label) const { check(gp_trace_label(get(), label.letters)); }
 
 private:
     queue(decltype(gp_queue_create) *create, const device &owner, int32_t priority) {

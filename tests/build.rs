@@ -1,4 +1,4 @@
-//! Compiles the suite's kernels and embeds them, so that the test binary runs anywhere.
+//! Compiles the suite's kernels and embeds them, so that the test binary runs anywhere; and lists the C functions.
 
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
@@ -18,9 +18,27 @@ fn builds(source: &Path) -> Vec<(String, String)> {
     line.split('|').map(build).collect()
 }
 
+/// Each function of the header that returns a status, with its parameters and a way to call it with integers.
+fn c_functions(header: &str) -> String {
+    let entry = |(name, parameters): (&str, &str)| {
+        let parameters = Vec::from_iter(parameters.trim_end_matches(");").split(", "));
+        let arguments =
+            Vec::from_iter((0..parameters.len()).map(|at| format!("from_bits(given[{at}])")));
+        format!(
+            "Function {{ name: {name:?}, parameters: &{parameters:?}, call: |given| unsafe {{ {name}({}) }} }},\n",
+            arguments.join(", ")
+        )
+    };
+    let declarations =
+        header.lines().filter_map(|line| line.strip_prefix("gp_status ")?.split_once('('));
+    format!("&[{}]", String::from_iter(declarations.map(entry)))
+}
+
 fn main() {
-    println!("cargo::rerun-if-changed=kernels");
+    println!("cargo::rerun-if-changed=kernels\ncargo::rerun-if-changed=../include/gpuproxy.h");
     let out = PathBuf::from(env::var("OUT_DIR").unwrap());
+    let header = fs::read_to_string("../include/gpuproxy.h").unwrap();
+    fs::write(out.join("c_functions.rs"), c_functions(&header)).unwrap();
     let mut table = String::new();
     for source in
         fs::read_dir("kernels").unwrap().map(|entry| entry.unwrap().path().canonicalize().unwrap())

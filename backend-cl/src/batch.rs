@@ -54,7 +54,6 @@ impl Batch {
 
 impl hal::Batch for Batch {
     unsafe fn begin(&mut self) -> Result<()> {
-        self.sub_buffers.clear();
         self.stamps.clear();
         Ok(())
     }
@@ -187,4 +186,8 @@ impl hal::Batch for Batch {
     fn barrier(&mut self) {}
 
     fn publish(&mut self) {}
+
+    fn retire(&mut self) {
+        self.sub_buffers.clear();
+    }
 }

@@ -4,10 +4,11 @@ use crate::api::{CommandQueue, KernelHandle, Mem, call};
 use crate::batch::buffer_of;
 use crate::device::Context;
 use crate::program::Executable;
+use crate::signature;
 use gpuproxy_core::hal::{self, Range, Texture};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Translation};
-use gpuproxy_core::{Interface, Program, Result, error};
+use gpuproxy_core::{Interface, Program, Result, ensure, error};
 use parking_lot::Mutex;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -49,6 +50,16 @@ impl Kernel {
         let executable = Executable::of_translation(context, &source).map_err(|error| {
             error.context(format_args!("kernel {:?}", program.interface().entry))
         })?;
+        // Its registers can allow it less than the device's limit, and a failed launch would lose the device.
+        let most = signature::needs(&executable, &executable.kernel(KERNEL_NAME)?)?
+            .max_invocations
+            .unwrap_or(u32::MAX);
+        let (entry, needed) = (&program.interface().entry, local_size.iter().product::<u32>());
+        ensure!(
+            needed <= most,
+            Limit,
+            "kernel {entry:?} has {needed} invocations a workgroup; as built, its limit is {most}"
+        );
         Self::new(executable.into(), KERNEL_NAME, program.interface(), Some(local_size))
     }
 

@@ -119,8 +119,9 @@ impl Buffer {
         let flags = CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR;
         let mem = create!(clCreateBuffer(context.raw.get(), flags, size, start)).map(Mem)?;
         let reach = match context.physical.host_memory {
-            HostMemory::Unified => Reach::Mapped(map(&context, &mem, size)?),
-            _ => Reach::Pinned(start),
+            HostMemory::NvidiaPinned => Reach::Pinned(start),
+            // Intel's driver may copy from an unmapped pointer when a write is enqueued, before earlier reads have filled it.
+            _ => Reach::Mapped(map(&context, &mem, size)?),
         };
         Ok(Self::of(mem, reach, size, context))
     }

@@ -9,8 +9,9 @@ use std::ptr::null;
 /// The largest value whose size is looked for.
 const MAX_VALUE_BYTES: usize = 4096;
 
-pub(crate) fn describe(executable: &Executable, name: &str) -> Result<Interface> {
-    let (kernel, physical) = (executable.kernel(name)?, &executable.context.physical);
+/// What it asks of a workgroup, without its parameters.
+pub(crate) fn needs(executable: &Executable, kernel: &KernelHandle) -> Result<Interface> {
+    let physical = &executable.context.physical;
     let about_groups = |query| {
         get_kernel_work_group_info(kernel.0, physical.device.id(), query).map_err(query_failed)
     };
@@ -19,16 +20,20 @@ pub(crate) fn describe(executable: &Executable, name: &str) -> Result<Interface>
         about_groups(CL_KERNEL_LOCAL_MEM_SIZE)?.into(),
         about_groups(CL_KERNEL_WORK_GROUP_SIZE)?.into(),
     );
-    let count: u32 = get_kernel_info(kernel.0, CL_KERNEL_NUM_ARGS).map_err(query_failed)?.into();
     Ok(Interface {
-        entry: name.into(),
-        bindings: (0..count).map(|index| parameter(&kernel, index)).collect(),
         workgroup_size: [0, 1, 2].map(|axis| required.get(axis).map_or(0, |&size| size as u32)),
         shared_memory,
         // NVIDIA answers 256 for every kernel, though most can have 1024.
         max_invocations: (!physical.is_nvidia).then_some(most as u32),
         ..Interface::default()
     })
+}
+
+pub(crate) fn describe(executable: &Executable, name: &str) -> Result<Interface> {
+    let kernel = executable.kernel(name)?;
+    let count: u32 = get_kernel_info(kernel.0, CL_KERNEL_NUM_ARGS).map_err(query_failed)?.into();
+    let bindings = (0..count).map(|index| parameter(&kernel, index)).collect();
+    Ok(Interface { entry: name.into(), bindings, ..needs(executable, &kernel)? })
 }
 
 /// A binary may come with no description of its parameters. What the driver accepts for one then tells.

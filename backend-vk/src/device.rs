@@ -158,7 +158,7 @@ impl hal::Device for Device {
             (QueueRole::Compute(index), _) => {
                 (physical.compute_family, self.context.compute_queues.get(index))
             }
-            (QueueRole::Timed, _) if !physical.compute_family.has_timestamps => {
+            (QueueRole::Timed, _) if physical.compute_family.timestamp_bits == 0 => {
                 return Err(error!(Unsupported, "the device's queues keep no time"));
             }
             (QueueRole::Timed, _) => {

@@ -111,7 +111,7 @@ impl Features {
             shader_storage_image_array_non_uniform_indexing);
         if let Some(v13) = &mut features.v13 {
             keep!(*v13, PhysicalDeviceVulkan13Features: shader_integer_dot_product, maintenance4,
-                shader_zero_initialize_workgroup_memory, robust_image_access);
+                shader_zero_initialize_workgroup_memory, robust_image_access, subgroup_size_control, compute_full_subgroups);
         }
         keep!(features.robustness2, PhysicalDeviceRobustness2FeaturesEXT: robust_buffer_access2, robust_image_access2,
             null_descriptor);
@@ -126,6 +126,10 @@ impl Features {
     pub fn confines_images(&self) -> bool {
         self.robustness2.robust_image_access2 != 0
             || self.v13.is_some_and(|v13| v13.robust_image_access != 0)
+    }
+
+    pub fn controls_subgroups(&self) -> bool {
+        self.v13.is_some_and(|v13| v13.subgroup_size_control & v13.compute_full_subgroups != 0)
     }
 
     pub fn mirrors_once(&self) -> bool {

@@ -122,6 +122,41 @@ pub(crate) fn create_info(
     )
 }
 
+/// Some drivers share only 2D images.
+fn check_external(
+    context: &Context,
+    image: &vk::ImageCreateInfo,
+    handle_type: vk::ExternalMemoryHandleTypeFlags,
+    outward: bool,
+) -> Result<()> {
+    let mut handle = vk::PhysicalDeviceExternalImageFormatInfo::default().handle_type(handle_type);
+    let asked = vk::PhysicalDeviceImageFormatInfo2::default()
+        .format(image.format)
+        .ty(image.image_type)
+        .tiling(image.tiling)
+        .usage(image.usage)
+        .flags(image.flags)
+        .push_next(&mut handle);
+    let mut external = vk::ExternalImageFormatProperties::default();
+    let mut answer = vk::ImageFormatProperties2::default().push_next(&mut external);
+    // SAFETY: the device is this instance's, and knows both structs.
+    let exists = unsafe {
+        context.instance.raw.get_physical_device_image_format_properties2(
+            context.physical.handle,
+            &asked,
+            &mut answer,
+        )
+    };
+    let needed = if outward {
+        vk::ExternalMemoryFeatureFlags::EXPORTABLE
+    } else {
+        vk::ExternalMemoryFeatureFlags::IMPORTABLE
+    };
+    let is_shareable = exists.is_ok()
+        && external.external_memory_properties.external_memory_features.contains(needed);
+    is_shareable.then_some(()).ok_or_else(|| hal::cannot_share(outward, "such an image"))
+}
+
 /// With what the device can do with its format.
 type View = (vk::ImageView, vk::FormatFeatureFlags);
 
@@ -150,6 +185,12 @@ impl Image {
             .ok_or_else(|| error!(Unsupported, "the device has no image of {shape:?}"))?;
         if let Some(source) = source {
             external.handle_types = source.handle_type(&context)?;
+            check_external(
+                &context,
+                &info,
+                external.handle_types,
+                matches!(origin, Some(Origin::Exportable)),
+            )?;
             info = info.push_next(&mut external);
         }
         // SAFETY: the device reported that it can make this.

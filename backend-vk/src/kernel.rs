@@ -5,7 +5,7 @@ use crate::device::Context;
 use crate::failed;
 use ash::vk;
 use gpuproxy_core::cache::Key;
-use gpuproxy_core::{BindingKind, Program, Result, hal};
+use gpuproxy_core::{BindingKind, Capability, Program, Result, hal};
 use std::ffi::CString;
 use std::sync::Arc;
 
@@ -118,10 +118,25 @@ impl Kernel {
         let module = module.map_err(failed("vkCreateShaderModule"))?;
 
         let entry = CString::new(program.interface().entry.as_str()).unwrap_or_default();
-        let stage = vk::PipelineShaderStageCreateInfo::default()
+        let mut stage = vk::PipelineShaderStageCreateInfo::default()
             .stage(vk::ShaderStageFlags::COMPUTE)
             .module(module)
             .name(&entry);
+        let (physical, [width, height, depth]) =
+            (&self.context.physical, program.interface().workgroup_size);
+        let lanes = physical.info.limits.subgroup_size;
+        let mut size = vk::PipelineShaderStageRequiredSubgroupSizeCreateInfo::default()
+            .required_subgroup_size(lanes);
+        let is_pinned = physical.subgroups_vary
+            && (width * height * depth).div_ceil(lanes) <= physical.max_pinned_subgroups
+            && program.capabilities().any(is_about_subgroups);
+        if is_pinned {
+            stage.flags = match width % lanes {
+                0 => vk::PipelineShaderStageCreateFlags::REQUIRE_FULL_SUBGROUPS,
+                _ => Default::default(),
+            };
+            stage = stage.push_next(&mut size);
+        }
         let mut info = vk::ComputePipelineCreateInfo::default().stage(stage).layout(self.layout);
         let unchecked = vk::PipelineRobustnessBufferBehaviorEXT::DISABLED;
         let mut robustness = vk::PipelineRobustnessCreateInfoEXT::default()
@@ -130,7 +145,7 @@ impl Kernel {
         if !confined && self.context.physical.features.can_skip_bounds_checks() {
             info = info.push_next(&mut robustness);
         }
-        let variant = [confined, self.pushes_descriptors].map(u8::from);
+        let variant = [confined, self.pushes_descriptors, is_pinned].map(u8::from);
         let key = self.context.physical.cache_key.and(&[
             bytemuck::cast_slice(&words),
             entry.as_bytes(),
@@ -170,6 +185,15 @@ impl Kernel {
             Ok(pipelines.map_err(|(_, result)| failed("vkCreateComputePipelines")(result))?[0])
         }
     }
+}
+
+fn is_about_subgroups(capability: Capability) -> bool {
+    let basic = Capability::GroupNonUniform as u32..=Capability::GroupNonUniformQuad as u32;
+    basic.contains(&(capability as u32))
+        || matches!(
+            capability,
+            Capability::GroupNonUniformRotateKHR | Capability::CooperativeMatrixKHR
+        )
 }
 
 impl hal::Kernel for Kernel {}

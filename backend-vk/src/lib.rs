@@ -22,14 +22,14 @@ use std::sync::{Arc, OnceLock};
 #[derive(Default)]
 pub struct Vulkan {
     instance: OnceLock<Result<Arc<Instance>>>,
-    /// Acts as on a driver without `VK_KHR_push_descriptor`, so that tests reach that path.
-    without_push_descriptors: bool,
+    /// Acts as on a driver without `VK_KHR_push_descriptor`, and whose subgroups vary, so that tests reach those paths.
+    with_rare_paths: bool,
 }
 
 impl Vulkan {
     #[doc(hidden)]
-    pub fn without_push_descriptors() -> Self {
-        Self { without_push_descriptors: true, ..Self::default() }
+    pub fn with_rare_paths() -> Self {
+        Self { with_rare_paths: true, ..Self::default() }
     }
 
     fn instance(&self) -> Result<&Arc<Instance>> {
@@ -49,8 +49,8 @@ impl hal::Driver for Vulkan {
     fn open(&self, index: usize) -> Result<Box<dyn hal::Device>> {
         let instance = self.instance()?;
         let mut physical = instance.devices[index].clone();
-        if self.without_push_descriptors {
-            physical.max_push_descriptors = 0;
+        if self.with_rare_paths {
+            (physical.max_push_descriptors, physical.subgroups_vary) = (0, true);
         }
         Ok(Box::new(device::Device::open(instance.clone(), physical)?))
     }

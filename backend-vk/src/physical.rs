@@ -16,7 +16,7 @@ const MAX_BINDINGS: u32 = 4096;
 pub(crate) struct Family {
     pub index: u32,
     pub queues: u32,
-    pub has_timestamps: bool,
+    pub timestamp_bits: u32,
 }
 
 #[derive(Clone)]
@@ -31,6 +31,10 @@ pub(crate) struct Physical {
     /// Zero without the extension.
     pub max_push_descriptors: u32,
     /// Of all kinds together, in one kernel.
+    /// In a workgroup whose subgroups are held to the size that the limits state.
+    pub max_pinned_subgroups: u32,
+    /// As on Intel's and AMD's GPUs, where the driver otherwise chooses for each kernel.
+    pub subgroups_vary: bool,
     pub max_textures: u32,
     /// In nanoseconds.
     pub timestamp_period: f32,
@@ -85,7 +89,7 @@ impl Physical {
             Some(Family {
                 index,
                 queues: family.queue_count.min(most),
-                has_timestamps: family.timestamp_valid_bits > 0,
+                timestamp_bits: family.timestamp_valid_bits,
             })
         };
         let compute_family = family(COMPUTE_QUEUES, &|flags| flags.contains(compute | graphics))
@@ -139,6 +143,8 @@ impl Physical {
             .map(u32::to_le_bytes);
         let cache_key =
             Key::of(&[b"vulkan", &properties.pipeline_cache_uuid, versions.as_flattened()]);
+        let can_pin = features.controls_subgroups()
+            && v13.required_subgroup_size_stages.contains(vk::ShaderStageFlags::COMPUTE);
         let max_push_descriptors = push.max_push_descriptors;
         Some(Self {
             handle,
@@ -149,6 +155,8 @@ impl Physical {
             compute_family,
             dma_family,
             max_push_descriptors,
+            max_pinned_subgroups: if can_pin { v13.max_compute_workgroup_subgroups } else { 0 },
+            subgroups_vary: v13.min_subgroup_size != v13.max_subgroup_size,
             max_textures: [
                 properties.limits.max_per_stage_descriptor_samplers,
                 properties.limits.max_per_stage_descriptor_sampled_images,

@@ -61,6 +61,14 @@ impl Timestamps {
             unsafe { self.context.raw.get_query_pool_results(pool, 0, ticks, flags) }
                 .map_err(failed("vkGetQueryPoolResults"))?;
         }
+        // Intel's clock has 36 bits, and starts again about once an hour.
+        let (first, valid) = (
+            ticks.first().copied().unwrap_or(0),
+            u64::MAX >> (64 - self.context.physical.compute_family.timestamp_bits.max(1)),
+        );
+        ticks
+            .iter_mut()
+            .for_each(|tick| *tick = first.wrapping_add(tick.wrapping_sub(first) & valid));
         // In fixed point, since a clock that counts from 1970 is past a double's precision.
         let period = (f64::from(self.context.physical.timestamp_period) * 2_f64.powi(32)) as u128;
         Ok(ticks.into_iter().map(|ticks| ((u128::from(ticks) * period) >> 32) as u64).collect())

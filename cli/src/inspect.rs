@@ -28,7 +28,11 @@ pub fn slot_name(Slot(slot): Slot) -> String {
     }
 }
 
-fn describe_binding(binding: &Binding) -> Value {
+fn holdings(program: &Program, slot: Slot) -> String {
+    crate::run::Block::at(program, slot).map(|block| block.describe()).unwrap_or_default()
+}
+
+fn describe_binding(program: &Program, binding: &Binding) -> Value {
     let kind = match binding.kind {
         BindingKind::Storage => "storage buffer",
         BindingKind::Uniform => "uniform block",
@@ -50,7 +54,7 @@ fn describe_binding(binding: &Binding) -> Value {
         format!("{kind}, {}", format!("{:?}", image.class).to_lowercase())
     });
     json!({
-        "slot": slot_name(binding.slot), "name": binding.name, "kind": kind, "image": image,
+        "slot": slot_name(binding.slot), "name": binding.name, "kind": kind, "holds": image.unwrap_or_else(|| holdings(program, binding.slot)),
         "reads": binding.reads, "writes": binding.writes,
         "count": binding.count.map_or(json!("any"), Value::from),
         "least_bytes": (!binding.kind.is_texture()).then_some(binding.min_size),
@@ -69,10 +73,11 @@ fn describe_entry(program: &Program, adapters: &[Adapter]) -> Value {
             "workgroup_size": interface.workgroup_size,
             "shared_memory_bytes": interface.shared_memory,
             "push_constant_bytes": interface.push.size,
+            "push_constants": holdings(program, Slot::PUSH),
             "spirv_version": format!("{major}.{minor}"),
             "capabilities": Vec::from_iter(program.capabilities().map(|it| format!("{it:?}"))),
         },
-        "bindings": Vec::from_iter(interface.bindings.iter().map(describe_binding)),
+        "bindings": Vec::from_iter(interface.bindings.iter().map(|it| describe_binding(program, it))),
         "devices": Vec::from_iter(adapters.iter().map(verdict)),
     })
 }

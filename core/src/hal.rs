@@ -334,6 +334,9 @@ pub trait Batch: Any + Send {
 
     /// Comes last, if the host is to read what the batch wrote.
     fn publish(&mut self);
+
+    /// Once the batch is complete: lets go of whatever would keep a buffer's memory.
+    fn retire(&mut self) {}
 }
 
 /// Runs batches in order, and counts them on a timeline.

@@ -7,6 +7,7 @@
 mod access;
 mod arrays;
 mod constants;
+mod contents;
 mod error;
 pub mod format;
 mod images;
@@ -26,6 +27,7 @@ mod types;
 mod wgsl;
 mod window;
 
+pub use contents::Contents;
 pub use error::{Error, Result};
 pub use images::{Declared, IMAGE_CAPABILITIES, ImageKind, ImageUse, SoftTexture};
 pub use interface::{Binding, BindingKind, Hidden, Interface, PushBlock, Slot};

@@ -7,7 +7,7 @@
 #define EXPECT(...) ((__VA_ARGS__) ? void() : throw std::logic_error("line " + std::to_string(__LINE__)))
 #define FAILS(status, ...) EXPECT(status_of([&] { __VA_ARGS__; }) == (status))
 
-using namespace std::chrono_literals;
+using std::chrono::milliseconds;
 using words = std::vector<uint32_t>;
 
 template <class Call> static gp_status status_of(Call call) try {
@@ -56,6 +56,12 @@ static void transfers(const gp::device &device, const gp::queue &queue) {
     queue.read(data, pinned.host());
     EXPECT(pinned.sub(2).host()[0] == 30 && gp::buffer<uint16_t>(data.get()).size() == 12);
 
+    for (uint32_t word : gp::buffer<uint32_t>(device, {5}, {gp::memory::host, std::string("brief")}).host()) EXPECT(word == 5);
+    {
+        auto first = queue.map(data), second = std::move(first);
+        EXPECT(gp::span<const uint32_t>(second).size() == 6);
+    }
+
     FAILS(GP_ERROR_OUT_OF_RANGE, queue.write(data.sub(0, 2), plain));
     FAILS(GP_ERROR_OUT_OF_RANGE, queue.read(data.sub(5), pair));
     FAILS(GP_ERROR_OUT_OF_RANGE, queue.copy(data.sub(1), zeros));
@@ -76,7 +82,8 @@ static void launches(const gp::device &device, const gp::queue &queue) {
     const gp::program code = gp::program::wgsl(device, source);
     gp::kernel scale(code, "scale", {{"extra", 100}}), look(code, "look");
     gp::buffer data(device, words(70, 1));
-    queue.launch(scale, scale.cover(5), data.sub(64), terms{2, 1.5f});
+    const auto tail = gp::at(0, data.sub(64));
+    queue.launch(scale, scale.cover(5), std::cref(tail), terms{2, 1.5f});
     queue.launch(scale, gp::buffer(device, words{1, 1, 1}), gp::at(1, terms{3, 0}), gp::at(0, data));
     EXPECT(queue.read(data.sub(3, 2)) == words{103, 1} && queue.read(data.sub(63)) == words{1, 103, 103, 103, 103, 103, 103});
     FAILS(GP_ERROR_MISSING_ARGUMENT, queue.launch(scale, 1, data));
@@ -103,8 +110,9 @@ static void launches(const gp::device &device, const gp::queue &queue) {
     queue.replay(graph);
     EXPECT(queue.read(data)[0] == 105);
 
-    const auto block = gp::push(uint8_t{1}, uint32_t{2}, 0.5);
-    const gp::detail::arguments list(block, gp::sampled(twin, gp::nearest), gp::local(9), nullptr, texels.data());
+    const auto block = gp::push(true, uint8_t{2}, 0.5);
+    const gp::sampled both(twin, gp::nearest);
+    const gp::detail::arguments list(block, both, gp::local(9), nullptr, texels.data());
     const auto is = [&](size_t at, uint32_t slot, uint32_t kind) { return list.data()[at].slot == slot && list.data()[at].kind == kind; };
     EXPECT(sizeof block == 16 && block.bytes[4] == 2 && list.size() == 6 && is(0, GP_PUSH, GP_ARG_BYTES));
     EXPECT(is(1, 0, GP_ARG_IMAGE) && is(2, 0, GP_ARG_SAMPLER) && is(3, 1, GP_ARG_LOCAL) && is(4, 2, GP_ARG_NULL) && is(5, 3, GP_ARG_POINTER));
@@ -116,24 +124,25 @@ static void events(const gp::device &device, const gp::queue &queue) {
     const gp::queue timed = gp::queue::timed(device);
     const auto calls = std::make_shared<std::atomic<int>>(0);
     gp::buffer<float> data(device, 4096);
-    queue.schedule(1, 0, 1s);
+    queue.schedule(1, 0, milliseconds(1000));
     tasks.add(gate);
     tasks.add(queue, [&] { queue.call([calls] { *calls += 1; }); });
     tasks.add(timed, [&] { timed.migrate(data); });
     tasks.record().on_complete([calls](gp_status status) { *calls += status == GP_OK ? 10 : 1000; });
-    EXPECT(!tasks.record().wait_for(5ms) && *calls == 0);
+    EXPECT(!tasks.record().wait_for(milliseconds(5)) && *calls == 0);
     gate.signal();
     tasks.finish();
     timed.suspend();
     timed.fill(data, 2);
     timed.resume();
-    EXPECT(timed.record().elapsed() < 60s && gate.wait_for(0s) && timed.read(data)[4095] == 2);
+    EXPECT(timed.record().elapsed() < std::chrono::minutes(1) && gate.wait_for({}) && timed.read(data)[4095] == 2);
 
+    FAILS(GP_ERROR_INVALID_VALUE, queue.record().elapsed());
     queue.call([] { throw std::bad_alloc(); });
     status_of([&] { queue.call([calls] { *calls += 1000; }); });
     FAILS(1, queue.finish());
     // Every function is freed, whether it was called or not.
-    while (calls.use_count() > 1) std::this_thread::sleep_for(1ms);
+    while (calls.use_count() > 1) std::this_thread::sleep_for(milliseconds(1));
     EXPECT(*calls == 11);
 }
 

@@ -1,8 +1,10 @@
-/* Releases its handles in the order of their making while work is queued, some of it held by the scheduler, and exits at once. */
+/* Releases its handles in the order of their making while work is queued, some of it held by the scheduler, and exits at once.
+ * With an argument, it releases nothing. */
 #include <gpuproxy.h>
 #include <stdio.h>
 
-int main(void) {
+int main(int argc, char **argv) {
+    (void)argv;
     const uint64_t size = 1 << 20;
     gp_device *device = NULL;
     gp_queue *queue = NULL, *background = NULL;
@@ -14,6 +16,7 @@ int main(void) {
     for (int round = 0; round < 100 && !status; round++)
         status = gp_fill(round % 2 ? queue : background, buffer, 0, size, &round, sizeof round);
     if (status) return fprintf(stderr, "%s: %s\n", gp_status_name(status), gp_last_error()), 1;
+    if (argc > 1) return 0;
     gp_release(device);
     gp_release(background);
     gp_release(queue);

@@ -503,7 +503,7 @@ fn the_version_is_the_packages() {
     assert_eq!(text(gp_version()), env!("CARGO_PKG_VERSION"));
 }
 
-fn rgba8(width: u32, flags: u64) -> gp_image_desc {
+pub fn rgba8(width: u32, flags: u64) -> gp_image_desc {
     let format = gp_format { channels: GP_CHANNELS_RGBA, encoding: GP_ENCODING_UNORM, bits: 8 };
     gp_image_desc {
         struct_size: 0,

@@ -3,6 +3,7 @@
 mod bad_input;
 mod c_api;
 mod c_api_dependencies;
+mod c_api_misuse;
 mod cache;
 mod devices;
 mod engine;

@@ -1,7 +1,9 @@
 use crate::{KIB, MIB, assert_fails, random_bytes};
 use fastrand::Rng;
+use gpuproxy::rect::Layout;
 use gpuproxy::{Arg, ErrorKind, Placement};
 use gpuproxy_tests::{Rig, each_rig};
+use std::sync::atomic::{AtomicU32, Ordering::SeqCst};
 
 const PLACEMENTS: [Placement; 3] = [Placement::Device, Placement::Host, Placement::Shared];
 
@@ -245,5 +247,46 @@ fn a_new_host_pointer_never_meets_the_librarys_own_clearing() {
             rig.queue.finish().unwrap();
             assert_eq!(byte.read(), 7);
         }
+    });
+}
+
+#[test]
+fn the_host_may_store_beside_and_between_the_bytes_of_a_command() {
+    each_rig(|rig| {
+        let (buffer, source, slow, state) = (
+            rig.placed(64 * KIB, Placement::Host),
+            rig.buffer(&[1_u8; 32 * KIB]),
+            rig.kernel("slow"),
+            rig.zeros(256),
+        );
+        // SAFETY: it is inside the buffer, aligned, and no command names it.
+        let word = unsafe {
+            AtomicU32::from_ptr(buffer.host_address().unwrap().as_ptr().add(32 * KIB + 8).cast())
+        };
+        let (after, rows) = (32 * KIB as u64 + 12, Layout { row_pitch: 16, ..Layout::default() });
+        let commands = || {
+            // So that the buffer is busy.
+            rig.queue.launch(&slow, [1; 3], &[Arg::buffer(0, &state), Arg::push(&10_u32)])?;
+            rig.queue.copy(&buffer, after, &source, 1, 9000)?;
+            rig.queue
+                .write(&buffer, 0, &[2; 4])
+                .and_then(|()| rig.queue.write(&buffer, after, &[2; 4]))?;
+            rig.queue.fill(&buffer, after, 30_000, &[3, 4, 5])?;
+            rig.queue.copy_rect(&buffer, &rows, &source, &Layout::default(), [8, 4000, 1])?;
+            rig.queue.fill_rect(&buffer, &rows, [8, 4000, 1], &[6])
+        };
+        std::thread::scope(|scope| {
+            let device = scope
+                .spawn(|| (0..20).try_for_each(|_| commands()).and_then(|()| rig.queue.finish()));
+            for count in (0..).take_while(|_| !device.is_finished()) {
+                assert_eq!(word.swap(count + 1, SeqCst), count, "a store was undone");
+                std::thread::yield_now();
+            }
+            device.join().unwrap().unwrap();
+        });
+        assert_eq!(
+            rig.read::<u8>(&buffer)[32 * KIB + 12..][..14],
+            [3, 4, 5, 3, 6, 6, 6, 6, 6, 6, 6, 6, 3, 4]
+        );
     });
 }

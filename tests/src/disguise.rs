@@ -224,6 +224,10 @@ impl hal::Buffer for Buffer {
     fn mapping(&self) -> Option<Mapping> {
         self.mapping
     }
+
+    fn is_mirrored(&self) -> bool {
+        self.inner.is_mirrored()
+    }
 }
 
 impl Drop for Buffer {
@@ -352,6 +356,10 @@ impl hal::Batch for Batch {
     fn barrier(&mut self) {
         self.shared.probe.barriers.fetch_add(self.has_dispatched.into(), SeqCst);
         self.inner.barrier();
+    }
+
+    fn retire(&mut self) {
+        self.inner.retire();
     }
 
     fn publish(&mut self) {

@@ -71,7 +71,7 @@ impl Rig {
     pub fn disguised(disguise: Disguise) -> Self {
         let adapter = gpuproxy::backends().select(None).unwrap();
         static VULKAN: LazyLock<[Vulkan; 2]> =
-            LazyLock::new(|| [Vulkan::default(), Vulkan::without_push_descriptors()]);
+            LazyLock::new(|| [Vulkan::default(), Vulkan::with_rare_paths()]);
         static OPENCL: LazyLock<[OpenCl; 2]> =
             LazyLock::new(|| [OpenCl::default(), OpenCl::by_the_standard_alone()]);
         static HSA: LazyLock<[Hsa; 2]> = LazyLock::new(|| [Hsa::default(), Hsa::in_waves_of_64()]);

@@ -18,8 +18,6 @@ pub struct Shape {
     pub element: Element,
     /// The outermost first.
     pub axes: Vec<usize>,
-    /// Whether the last axis is a pixel's channels.
-    pub is_picture: bool,
 }
 
 impl Shape {
@@ -29,10 +27,10 @@ impl Shape {
             text.split_once(':').context("a shape is a type and lengths, such as f32:64x64")?;
         let length =
             |it: &str| it.trim().parse().with_context(|| format!("{it:?} is not a length"));
-        let axes = axes.split(['x', 'X', ',']).map(length).collect::<Result<Vec<_>>>()?;
+        let axes =
+            axes.split_terminator(['x', 'X', ',']).map(length).collect::<Result<Vec<_>>>()?;
         let element = Element::named(element)?;
-        let is_picture = matches!((element, &axes[..]), (Element::U8 | Element::U16, [_, _, 4]));
-        let shape = Self { element, axes, is_picture };
+        let shape = Self { element, axes };
         shape.bytes().map(|_| shape)
     }
 
@@ -68,25 +66,34 @@ fn is_named(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }
 
+/// Nobody means one of these as raw bytes.
+fn check_raw(path: &Path) -> Result<()> {
+    let others = [
+        "jpg", "jpeg", "gif", "bmp", "tif", "tiff", "webp", "exr", "npz", "csv", "tsv", "txt",
+        "json",
+    ];
+    ensure!(
+        !others.iter().any(|other| is_named(path, other)),
+        "the formats are .npy, .png, and raw bytes under a name such as .bin"
+    );
+    Ok(())
+}
+
 fn swap_bytes(bytes: &mut [u8], element: Element) {
     bytes.chunks_mut(element.size()).for_each(<[u8]>::reverse);
 }
 
 impl Array {
-    /// Raw bytes are taken as 32-bit words if they can be.
-    pub fn of_bytes(bytes: Vec<u8>) -> Self {
-        let element = if bytes.len().is_multiple_of(4) { Element::U32 } else { Element::U8 };
-        Self {
-            shape: Shape { element, axes: vec![bytes.len() / element.size()], is_picture: false },
-            bytes,
-        }
+    pub fn of_bytes(element: Element, bytes: Vec<u8>) -> Self {
+        Self { shape: Shape { element, axes: vec![bytes.len() / element.size()] }, bytes }
     }
 
-    pub fn load(path: &Path) -> Result<Self> {
+    /// `raw` gives a type to the bytes of a file that has none.
+    pub fn load(path: &Path, raw: impl FnOnce(Vec<u8>) -> Self) -> Result<Self> {
         let decode = |bytes| match path {
             _ if is_named(path, "npy") => Self::from_npy(bytes),
             _ if is_named(path, "png") => Self::from_png(bytes),
-            _ => Ok(Self::of_bytes(bytes)),
+            _ => check_raw(path).map(|()| raw(bytes)),
         };
         fs::read(path)
             .map_err(Into::into)
@@ -106,7 +113,7 @@ impl Array {
         };
         let element = Element::named(&format!("{letter}{}", plain.size_field().saturating_mul(8)))?;
         let axes = header.shape().iter().map(|&length| length as usize).collect();
-        let shape = Shape { element, axes, is_picture: false };
+        let shape = Shape { element, axes };
         ensure!(
             rest.len() == shape.bytes()?,
             "it has {} bytes of data, which {shape} has not",
@@ -152,15 +159,14 @@ impl Array {
                 .collect();
         }
         let axes = vec![frame.height as usize, frame.width as usize, 4];
-        Ok(Self { shape: Shape { element, axes, is_picture: true }, bytes })
+        Ok(Self { shape: Shape { element, axes }, bytes })
     }
 
     /// Fails unless an array of that shape can be saved as such a file.
     pub fn check_savable(shape: &Shape, path: &Path) -> Result<()> {
-        if is_named(path, "png") {
-            png_form(shape).with_context(|| format!("cannot write {}", path.display()))?;
-        }
-        Ok(())
+        let checked =
+            if is_named(path, "png") { png_form(shape).map(drop) } else { check_raw(path) };
+        checked.with_context(|| format!("cannot write {}", path.display()))
     }
 
     pub fn save(&self, path: &Path) -> Result<()> {

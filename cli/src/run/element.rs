@@ -1,6 +1,7 @@
 //! The types of an array's elements, and numbers of them as text.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
+use gpuproxy::ScalarType;
 use half::f16;
 use std::fmt;
 
@@ -60,6 +61,10 @@ impl Element {
         })
     }
 
+    pub fn of(scalar: ScalarType) -> Self {
+        Self::named(&scalar.to_string()).unwrap_or(Self::U8)
+    }
+
     pub fn size(self) -> usize {
         with_type!(self, T => size_of::<T>())
     }
@@ -92,7 +97,7 @@ impl Element {
         with_type!(self, T => format!("{:?}", bytemuck::pod_read_unaligned::<T>(bytes)))
     }
 
-    fn parse(self, text: &str) -> Option<Vec<u8>> {
+    pub fn parse(self, text: &str) -> Option<Vec<u8>> {
         with_type!(self, T => text.parse::<T>().ok().map(|number| bytemuck::bytes_of(&number).into()))
     }
 }
@@ -100,39 +105,5 @@ impl Element {
 impl fmt::Display for Element {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(&format!("{self:?}").to_lowercase())
-    }
-}
-
-/// The bytes of a struct with these members, each aligned to its size: `7,0.5,u64:9`.
-pub fn pack_values(list: &str) -> Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    for item in list.split(',').map(str::trim) {
-        let (element, text) = match (item.split_once(':'), item.parse::<i128>()) {
-            (Some((name, text)), _) => (Element::named(name)?, text.trim()),
-            (None, Ok(whole)) => (if whole < 0 { Element::I32 } else { Element::U32 }, item),
-            (None, Err(_)) => (Element::F32, item),
-        };
-        let Some(member) = element.parse(text) else {
-            bail!("{text:?} is not a number of type {element}")
-        };
-        bytes.resize(bytes.len().next_multiple_of(member.len()), 0);
-        bytes.extend(member);
-    }
-    Ok(bytes)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn values_are_typed_by_their_spelling_and_aligned() {
-        let members =
-            [&[7, 0, 0, 0][..], &0.5_f32.to_le_bytes(), &[0xff; 4], &[0; 4], &9_u64.to_le_bytes()];
-        assert_eq!(pack_values("U8: 7, 0.5,-1 ,uint64:9").unwrap(), members.concat());
-        assert!(
-            ["u8:256", "", "x", "q8:1", "4294967296"].iter().all(|list| pack_values(list).is_err())
-        );
-        assert!(Element::I16.number(&[0xfe, 0xff]) == Number::Integer(-2));
     }
 }

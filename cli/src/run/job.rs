@@ -2,17 +2,18 @@
 
 use super::Options;
 use super::array::{Array, Shape};
-use super::element::{Element, pack_values};
+use super::block::Block;
 use crate::inspect::slot_name;
 use anyhow::{Context, Result, bail, ensure};
 use gpuproxy::format::{Channels, Encoding, Format, TexelClass};
 use gpuproxy::image::ImageShape;
-use gpuproxy::{Binding, BindingKind, Capability, Program};
+use gpuproxy::{Binding, BindingKind, Program, Slot};
 use std::path::PathBuf;
 
 /// A binding that takes data. An array of bindings is one of these for each element.
 pub struct Operand {
     pub binding: Binding,
+    block: Block,
     /// Zeros, if there is none.
     pub input: Option<Vec<u8>>,
     pub shape: Shape,
@@ -63,7 +64,7 @@ fn assign<'a>(
             .peekable();
         ensure!(
             places.peek().is_some(),
-            "{option} {value}: the kernel has no binding {key:?}, but {}",
+            "{option} {value}: the kernel has no binding {key:?}, but {}; for a file with `=` in its name, put ./ in front",
             all()
         );
         let place = places.find(|&at| assigned[at].is_none());
@@ -106,35 +107,39 @@ fn image_of(binding: &Binding, shape: &Shape) -> Result<Option<ImageShape>> {
     Ok(Some(ImageShape { kind: image.kind, format: Format { channels, encoding, bits }, size }))
 }
 
-/// numpy's arrays have 64 bits by default, which a kernel of 32 would silently misread.
-fn check_width(program: &Program, path: &str, element: Element) -> Result<()> {
-    let (needed, narrow) = match element {
-        Element::F64 => (Capability::Float64, "float32"),
-        Element::I64 | Element::U64 => (Capability::Int64, "int32"),
-        _ => return Ok(()),
-    };
-    ensure!(
-        program.capabilities().any(|it| it == needed),
-        "{path} holds {element}, which the kernel does not use; save it with .astype(numpy.{narrow}), or give a --shape to \
-         take its bytes as they are"
-    );
-    Ok(())
-}
-
 impl Operand {
     /// An invocation for each element or pixel. Its axes are kept apart if the workgroup has more than one.
     fn invocations(&self, workgroup: [u32; 3]) -> [usize; 3] {
         if let Some(image) = self.image {
             return image.size.map(|length| length as usize);
         }
-        let axes = &self.shape.axes[..self.shape.axes.len() - usize::from(self.shape.is_picture)];
-        let (mut counts, last) =
-            ([1; 3], workgroup.iter().rposition(|&length| length > 1).unwrap_or(0));
+        let (rank, own) = (
+            workgroup.iter().rposition(|&length| length > 1).map_or(1, |last| last + 1),
+            self.block.element(),
+        );
+        let axes = match &self.shape.axes[..] {
+            [rest @ .., last] if *last > 1 && *last == self.block.lanes() => rest,
+            [rest @ .., last]
+                if *last > 1
+                    && own.is_some_and(|own| own.size() == last * self.shape.element.size()) =>
+            {
+                rest
+            }
+            [rest @ .., ..=4] if rank > 1 && rest.len() == rank => rest,
+            all => all,
+        };
+        let mut counts = [1; 3];
         for (axis, &length) in axes.iter().rev().enumerate() {
-            counts[axis.min(if last == 0 { 0 } else { 2 })] *= length;
+            counts[axis.min(if rank == 1 { 0 } else { 2 })] *= length;
         }
         counts
     }
+}
+
+/// The shape of the first input, in the type that this binding has.
+fn shape_like(model: &Shape, block: &Block) -> Shape {
+    let element = block.element().filter(|_| !block.takes(model.element)).unwrap_or(model.element);
+    Shape { element, axes: model.axes.clone() }
 }
 
 impl Job {
@@ -154,10 +159,15 @@ impl Job {
 
         let mut given = Vec::new();
         for (at, binding) in bindings.iter().enumerate() {
+            let (block, slot) = (Block::at(program, binding.slot)?, slot_name(binding.slot));
             let array = match (inputs[at], values[at]) {
                 (Some(_), Some(_)) => bail!("{} has both an --input and --values", title(binding)),
-                (Some(path), None) => Some(Array::load(path.as_ref())?),
-                (None, list) => list.map(pack_values).transpose()?.map(Array::of_bytes),
+                (Some(path), None) => {
+                    Some(Array::load(path.as_ref(), |bytes| block.of_bytes(bytes))?)
+                }
+                (None, list) => {
+                    list.map(|list| block.pack(list)).transpose().with_context(|| title(binding))?
+                }
             };
             let shape = shapes[at].map(Shape::parse).transpose()?;
             match (&array, &shape, inputs[at]) {
@@ -169,41 +179,57 @@ impl Job {
                         title(binding)
                     )
                 }
-                (Some(array), None, Some(path)) => check_width(program, path, array.shape.element)?,
+                (Some(Array { shape, .. }), None, Some(path)) => ensure!(
+                    block.takes(shape.element),
+                    "{path} holds {}, but {} holds {}; convert it, or add --shape {slot}={shape} to pass its bytes as they are",
+                    shape.element,
+                    title(binding),
+                    block.describe()
+                ),
                 (None, ..) => ensure!(
                     binding.writes,
-                    "the kernel reads {}; give it --input {1}=FILE or --values {1}=NUMBERS",
-                    title(binding),
-                    slot_name(binding.slot)
+                    "the kernel reads {}; give it --input {slot}=FILE or --values {slot}=NUMBERS",
+                    title(binding)
                 ),
                 _ => {}
             }
             let (own, bytes) = array.map(|it| (it.shape, it.bytes)).unzip();
-            given.push((shape.or(own), bytes));
+            given.push((shape.or(own), bytes, block));
         }
 
         let model = (0..given.len())
-            .find(|&at| inputs[at].is_some() && bindings[at].kind != BindingKind::Uniform);
+            .find(|&at| given[at].1.is_some() && bindings[at].kind != BindingKind::Uniform);
         let model = model.and_then(|at| given[at].0.clone());
         let mut operands = Vec::new();
-        for ((binding, (shape, input)), output) in bindings.into_iter().zip(given).zip(outputs) {
-            let shape = shape.or(model.clone()).with_context(|| {
-                format!(
-                    "{} needs a size; give it --shape {}=f32:1024, say",
-                    title(binding),
-                    slot_name(binding.slot)
-                )
-            })?;
+        for ((binding, (shape, input, block)), output) in
+            bindings.into_iter().zip(given).zip(outputs)
+        {
+            let shape = shape
+                .or(model.as_ref().map(|model| shape_like(model, &block)))
+                .with_context(|| {
+                    format!(
+                        "{} needs a size; give it --shape {}=f32:1024, say",
+                        title(binding),
+                        slot_name(binding.slot)
+                    )
+                })?;
             output.map_or(Ok(()), |path| Array::check_savable(&shape, path.as_ref()))?;
             let (image, output) = (image_of(binding, &shape)?, output.map(PathBuf::from));
-            operands.push(Operand { binding: binding.clone(), input, shape, image, output });
+            operands.push(Operand { binding: binding.clone(), block, input, shape, image, output });
         }
 
-        let (push, size) =
-            (options.push.as_deref().map(pack_values).transpose()?, interface.push.size);
+        let block = Block::at(program, Slot::PUSH)?;
+        let push = options
+            .push
+            .as_deref()
+            .map(|list| block.pack(list))
+            .transpose()
+            .context("--push")?
+            .map(|it| it.bytes);
         ensure!(
-            push.is_some() || size == 0,
-            "the kernel reads {size} bytes of push constants; give it --push NUMBERS"
+            push.is_some() || interface.push.size == 0,
+            "the kernel has push constants ({}); give it --push NUMBERS",
+            block.describe()
         );
         let groups = groups(&operands, interface.workgroup_size, options)?;
         Ok(Self { operands, push: push.unwrap_or_default(), groups })

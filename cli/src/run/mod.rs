@@ -1,10 +1,13 @@
 //! `gpuproxy run`.
 
 mod array;
+mod block;
 mod compare;
 mod element;
 mod execute;
 mod job;
+
+pub use block::Block;
 
 use crate::choice::{DeviceChoice, KernelChoice};
 use crate::output::{Format, print_table, progress};
@@ -40,7 +43,7 @@ pub struct Options {
     /// A binding's type and lengths, such as f32:64x64 [default: its input's, or the first input's]
     #[arg(short, long, value_name = "[BINDING=]SHAPE")]
     shape: Vec<String>,
-    /// The push constants, such as 64,0.5,f64:2. Without a type a number has 32 bits, and is real if it has a point
+    /// The push constants, such as 64,0.5, in the order of their declaration
     #[arg(short, long, value_name = "NUMBERS", allow_hyphen_values = true)]
     push: Option<String>,
     /// The same for a binding, by default a uniform block

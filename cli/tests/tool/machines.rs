@@ -37,7 +37,8 @@ fn shell_at(server: &Server, script: &str) {
 /// A server at 192.0.2.`number`, on the cable `near<number>` from the client, which is 192.0.2.100.
 fn machine(number: u8, options: &str) -> Server {
     let start = format!(
-        "ip link add name far type veth peer name near{number} netns {}
+        "echo 0 | tee /proc/sys/net/ipv4/conf/*/rp_filter >/dev/null
+        ip link add name far type veth peer name near{number} netns {}
         ip address add 192.0.2.{number} peer 192.0.2.100 dev far; ip link set far up
         exec \"$0\" serve --listen 192.0.2.{number}:7700 --credentials \"$1\" {options}",
         std::process::id()
@@ -170,6 +171,21 @@ fn a_buffer_goes_straight_to_a_server_that_trusts_its_holder_and_otherwise_throu
     drop(away);
     servers[1].await_workers(0);
     eventually(|| threads() <= with_guest - 2);
+}
+
+#[test]
+fn a_replica_that_came_from_a_peer_is_a_source_for_others() {
+    if !is_isolated() {
+        return;
+    }
+    let servers = two_machines(["", "--peer 192.0.2.1:7700"]);
+    let (local, [writer, reader]) =
+        (Rig::unshared(), servers.each_ref().map(|it| Rig::selected(&it.selector)));
+    let data = local.zeros(4);
+    writer.queue.fill(&data, 0, 4, &[7]).and_then(|()| writer.queue.finish()).unwrap();
+    reader.assert_holds(&data, &[7; 4]);
+    drop(writer);
+    local.assert_holds(&data, &[7; 4]);
 }
 
 #[test]

@@ -44,10 +44,8 @@ fn sets_arrays_of_bindings_values_entries_and_constants_are_given_by_name() {
     let folder = Folder::with(&["sets.spv", "two_entries.wgsl"]);
     folder.write("one=raw", words([1, 2, 3, 4]));
     let terms = "-i terms=one=raw -i 11.2=one=raw -i ./one=raw";
-    folder.ends_with(
-        0,
-        &format!("run sets.spv {terms} --values 2,0,0,0,5,6,7,8 --push 1,2,-1 -o 0.7=sums"),
-    );
+    folder
+        .ends_with(0, &format!("run sets.spv {terms} --values 2,5,6,7,8 --push 1,1,0 -o 0.7=sums"));
     assert_eq!(folder.read("sums"), words([229, 452, 675, 898]));
     folder.assert_says(
         0,
@@ -83,6 +81,29 @@ fn pictures_go_to_images_and_to_buffers() {
 }
 
 #[test]
+fn the_kernels_own_types_decide_what_numbers_mean_and_what_an_element_is() {
+    let folder = Folder::with(&[]);
+    folder.write("paint.wgsl", "struct Terms { count: i32, tint: vec3f, turn: mat2x2f }
+        @group(0) @binding(0) var<uniform> terms: Terms;
+        @group(0) @binding(1) var<storage, read_write> pixels: array<vec4f>;
+        @compute @workgroup_size(2, 2) fn main(@builtin(global_invocation_id) id: vec3u) {
+            pixels[id.y * 6 + id.x] += vec4f(f32(terms.count), terms.tint.z, terms.turn[1][0], 1); }");
+    folder.assert_says(0, "inspect paint.wgsl", &["i32, 7 f32", "[4 f32]"]);
+    folder.assert_says(
+        0,
+        "run paint.wgsl --values -1,2,3,4,5,6,7,8 --shape f32:4x6x4 -o painted",
+        &["3 x 2 x 1"],
+    );
+    assert_eq!(folder.read("painted"), words([-1.0, 4.0, 7.0, 1.0].map(f32::to_bits)).repeat(24));
+    folder.assert_says(
+        0,
+        "run paint.wgsl -v 1,0,0,0,0,0,0,0 -v 1=1,2,3,4 -g 1",
+        &["f32:4", "2.0, 2.0, 3.0, 5.0"],
+    );
+    folder.assert_says(2, "run paint.wgsl -v 1,2 -s f32:4", &["too few numbers for i32, 7 f32"]);
+}
+
+#[test]
 fn a_comparison_shows_where_devices_differ() {
     let folder = Folder::with(&["double.spv"]);
     folder.assert_says(
@@ -106,6 +127,7 @@ fn bad_input_is_named_and_no_file_is_touched() {
     let folder = Folder::with(&["mix.spv", "two_entries.wgsl", "scale.wgsl"]);
     folder.write("good.npy", npy("<u4", false, "2,", &[0; 8]));
     folder.write("wide.npy", npy("<f8", false, "1,", &[0; 8]));
+    folder.write("real.npy", npy("<f4", false, "1,", &[0; 4]));
     folder.write("short.npy", npy("<u4", false, "3,", &[0; 8]));
     folder.write("vast.npy", npy("<u4", false, "1099511627776, 1024", &[]));
     folder.write("text.npy", npy("<U2", false, "1,", &[0; 8]));
@@ -115,17 +137,19 @@ fn bad_input_is_named_and_no_file_is_touched() {
     for (arguments, mention) in [
         ("mix.spv -p 1", "--input 0=FILE"),
         ("mix.spv -i good.npy", "--push"),
-        ("mix.spv -i good.npy -p 1,2", "4 bytes"),
-        ("mix.spv -i good.npy -p u8:300", "\"300\""),
+        ("mix.spv -i good.npy -p 1,2", "too many numbers for u32"),
+        ("mix.spv -i good.npy -p 0.5", "\"0.5\" is not a number of type u32"),
         ("mix.spv -i 9=good.npy", "no binding \"9\", but binding 0 (Source), binding 1 (Target)"),
         ("mix.spv -i 0=good.npy -i 0=good.npy", "twice"),
         ("mix.spv -i good.npy -i good.npy -i good.npy", "no binding is left"),
         ("mix.spv -i absent.npy", "absent.npy"),
-        ("mix.spv -i wide.npy", "float32"),
+        ("mix.spv -i wide.npy", "--shape 0=f64:1"),
         ("mix.spv -i short.npy", "8 bytes of data"),
         ("mix.spv -i vast.npy", "limit"),
         ("mix.spv -i text.npy", "not integers"),
         ("mix.spv -i fake.npy", "fake.npy"),
+        ("mix.spv -i real.npy", "holds f32, but binding 0 (Source) holds [u32]"),
+        ("mix.spv -i good.npy -p 1 -o out.JPG", "formats are"),
         ("mix.spv -i fake.png", "fake.png"),
         ("mix.spv -i good.npy -s 0=u32:3", "8 bytes"),
         ("mix.spv -i good.npy -s f32", "such as"),

@@ -239,6 +239,7 @@ impl Batch {
                 dst.address().copy_from_nonoverlapping(self.scratch.address(offset), size as usize)
             };
         }
+        self.raw.retire();
         self.pipelines.clear();
         self.replays.clear();
         self.is_heavy = false;

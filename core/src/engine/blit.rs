@@ -59,6 +59,10 @@ impl Hardware {
     #[cold]
     fn build_blit(&self, blit: Blit) -> Result<()> {
         let program = Source::spirv(blit.code())?.specialize(None, &[], None)?;
+        self.device
+            .info()
+            .check(&program)
+            .map_err(|error| error.context("the library's own kernels cannot run"))?;
         _ = self.blits.0[blit as usize]
             .set(self.device.build_kernel(&program, false).map_err(|error| self.report(error))?);
         Ok(())

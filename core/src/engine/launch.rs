@@ -104,7 +104,7 @@ impl EngineStream {
             let span = EngineBuffer::of(region).leading_span(0, 0);
             let is_replica_of_host = region.buffer.placement() != Placement::Device
                 && span.storage.allocation.block.kind == MemoryKind::Device;
-            is_replica_of_host || span.raw().buffer.is_mirrored()
+            is_replica_of_host || span.is_mirrored()
         };
         if launch.bound.iter().any(is_copied) || self.copies_images(launch) {
             return Some(false);

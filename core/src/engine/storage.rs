@@ -157,6 +157,11 @@ impl<'a> Span<'a> {
         self.storage.allocation.block.kind == hal::MemoryKind::Host
     }
 
+    /// Whether a kernel that writes to it brings back all of its binding, over whatever the host has stored there.
+    pub fn is_mirrored(self) -> bool {
+        self.raw().buffer.is_mirrored()
+    }
+
     /// `size` bytes from `skip` bytes in, or as many as there are.
     #[inline]
     pub fn part(self, skip: u64, size: u64) -> Self {

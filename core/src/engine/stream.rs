@@ -2,6 +2,7 @@
 
 use super::batch::Batch;
 use super::storage::Access;
+use super::storage::EngineBuffer;
 use super::{Engine, Hardware, TIMED_LANE};
 use crate::Result;
 use crate::command::{Command, Launch};
@@ -149,6 +150,13 @@ impl Stream for EngineStream {
             }
             Command::WriteRect { dst, src, host } => self.write_rect(dst, src, *host, patience),
             Command::ReadRect { src, dst, host } => self.read_rect(src, *dst, *host, patience),
+            // The host places those rows.
+            Command::CopyRect { dst, .. } | Command::FillRect { dst, .. }
+                if patience == Patience::Immediate
+                    && EngineBuffer::of(&dst.hull).leading_span(0, 0).is_mirrored() =>
+            {
+                Ok(Issue::WouldBlock)
+            }
             Command::CopyRect { dst, src } => self.copy_rect(dst, src).map(|()| Issue::Issued),
             Command::FillRect { dst, pattern } => {
                 self.fill_rect(dst, pattern).map(|()| Issue::Issued)

@@ -1,7 +1,7 @@
 //! Has one session's worker reach into another session, so that data and completions do not pass through the client.
 
 use super::encode::span;
-use super::executor::RemoteDevice;
+use super::executor::{Object, RemoteDevice};
 use super::link::Link;
 use crate::protocol::{Call, Id, MAX_GUESTS, Order};
 use gpuproxy_core::Result;
@@ -64,6 +64,7 @@ impl Visit {
 
     /// False if the one server cannot reach the other.
     pub fn pull(&self, dst: &Region, src: &Region) -> Result<bool> {
+        Object::of(dst.buffer.resource()).is_blank.store(false, SeqCst);
         let (dst, src) = ((self.streams[0], span(dst)), (self.streams[1], span(src)));
         let pull = Call::Pull { peer: self.peer, after: self.host.flush(), dst, src };
         self.guest.call(pull).inspect(|&is_done: &bool| self.has_failed.store(!is_done, SeqCst))

@@ -17,6 +17,8 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 
 const MAX_INLINE_WRITE: u64 = 64 << 10;
+const MAX_HELD_BYTES: u64 = 16 << 20;
+const ORDER_BYTES: u64 = 256;
 /// A native launch is not cut to fit, and every device takes this many groups on an axis.
 const SURE_GROUPS: u32 = 65_535;
 /// A timeline's points are reached in order, so these have their own.
@@ -29,6 +31,8 @@ pub struct RemoteStream {
     timeline: usize,
     last_point: Cell<u64>,
     has_new_work: Cell<bool>,
+    /// About what the server keeps for it while it follows a peer.
+    held_bytes: Cell<u64>,
     /// Of the timed commands since the last point.
     stamps: RefCell<Vec<Stamp>>,
 }
@@ -43,9 +47,10 @@ impl RemoteStream {
         };
         users[timeline] += 1;
         drop(users);
-        let (id, (last_point, has_new_work, stamps)) = (device.link.new_id(), Default::default());
+        let (id, (last_point, has_new_work, held_bytes, stamps)) =
+            (device.link.new_id(), Default::default());
         device.link.order(&Order::CreateStream { stream: id, priority, timed });
-        Self { device, id, timeline, last_point, has_new_work, stamps }
+        Self { device, id, timeline, last_point, has_new_work, held_bytes, stamps }
     }
 
     fn order(&self, command: protocol::Command, timed: bool) {
@@ -169,12 +174,17 @@ impl RemoteStream {
     }
 }
 
-fn is_bulk(command: &Command) -> bool {
+fn written_bytes(command: &Command) -> u64 {
     match command {
-        Command::Write { dst, .. } => dst.size > MAX_INLINE_WRITE,
-        Command::WriteRect { dst, .. } => rows(dst).bytes() > MAX_INLINE_WRITE,
-        _ => matches!(command, Command::Read { .. } | Command::ReadRect { .. }),
+        Command::Write { dst, .. } => dst.size,
+        Command::WriteRect { dst, .. } => rows(dst).bytes(),
+        _ => 0,
     }
+}
+
+fn is_bulk(command: &Command) -> bool {
+    written_bytes(command) > MAX_INLINE_WRITE
+        || matches!(command, Command::Read { .. } | Command::ReadRect { .. })
 }
 
 /// An order that fails loses the device, so such a launch is a call.
@@ -237,7 +247,9 @@ impl Stream for RemoteStream {
     }
 
     fn follow_peer(&mut self, peer: &dyn Executor, marks: Marks) -> bool {
-        let peer = (peer as &dyn Any).downcast_ref::<RemoteDevice>();
+        // A held point would hold up those of the timeline's other streams.
+        let is_alone = self.device.timeline_users.lock()[self.timeline] == 1;
+        let peer = (peer as &dyn Any).downcast_ref::<RemoteDevice>().filter(|_| is_alone);
         let Some(visit) = peer.and_then(|peer| self.device.visit(&peer.link)) else { return false };
         self.has_new_work.set(true);
         visit.follow(self.id, marks);
@@ -250,7 +262,9 @@ impl Stream for RemoteStream {
         command.each_use(&mut |used| {
             is_hosted |= matches!(used.object, command::Object::Buffer(it) if it.placement() != Placement::Device);
         });
+        self.held_bytes.set(self.held_bytes.get() + ORDER_BYTES + written_bytes(command));
         !is_hosted
+            && self.held_bytes.get() <= MAX_HELD_BYTES
             && match command {
                 Command::Launch(launch) => !may_be_refused(launch),
                 Command::Replay(sequence) => sequence.commands().all(|it| self.can_hold(it)),
@@ -259,6 +273,7 @@ impl Stream for RemoteStream {
     }
 
     fn leave_peers(&mut self) {
+        self.held_bytes.set(0);
         self.device.link.order(&Order::Revive(self.id));
     }
 }

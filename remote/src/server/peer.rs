@@ -14,6 +14,9 @@ use std::io;
 use std::sync::{Arc, OnceLock, mpsc};
 use std::time::Duration;
 
+/// After this, the way through the client is quicker than waiting for a broken link.
+const GRACE: Duration = Duration::from_secs(2);
+
 pub(super) struct Peer {
     ticket: Ticket,
     /// Known once every server has been asked.
@@ -43,6 +46,7 @@ impl Peer {
         [point_channel, data_channel]: [u32; 2],
         open: impl Fn(Id) + Send + 'static,
     ) -> Self {
+        let ticket = Ticket { grace: ticket.grace.min(GRACE), ..ticket };
         let (route, (gates, awaited)) = (Arc::new(OnceLock::new()), mpsc::channel());
         let peer =
             Self { ticket, route: route.clone(), data_channel, data: Mutex::default(), gates };

@@ -17,7 +17,7 @@ use crate::window::Window;
 use gpuproxy_core::executor::Standing;
 use gpuproxy_core::{Backends, Result, error};
 use parking_lot::Mutex;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use rustls::ServerConfig;
 use std::io::{self, Write};
 use std::os::fd::AsFd;
@@ -42,6 +42,8 @@ pub(super) struct Worker {
     channels: AtomicUsize,
     /// By their channels' numbers.
     lines: Mutex<FxHashMap<u32, Arc<Line>>>,
+    /// Taken after the lines. A guest may still be on its way to one of these.
+    dismissed: Mutex<FxHashSet<u32>>,
 }
 
 /// Without running destructors, which a driver's threads may still be using.
@@ -67,7 +69,7 @@ pub fn work(backends: &'static Backends) -> Result<()> {
         Ok((door, brief, Channel::brief(arbiter)))
     };
     let (door, brief, arbiter) = start().map_err(failed)?;
-    let (points, orders, channels, lines) = Default::default();
+    let (points, orders, channels, lines, dismissed) = Default::default();
     let as_client = brief.credentials.as_deref().map(credentials::for_connecting).transpose()?;
     let peers = as_client
         .iter()
@@ -84,6 +86,7 @@ pub fn work(backends: &'static Backends) -> Result<()> {
         orders,
         channels,
         lines,
+        dismissed,
     }));
     while worker.points.get().is_some()
         || door.has_input(HANDSHAKE_TIME).map_err(failed)?
@@ -112,7 +115,10 @@ impl Worker {
             secret.iter().zip(self.brief.secret).fold(0, |any, (given, own)| any | given ^ own);
         let mut lines = self.lines.lock();
         let known = lines.get(&number).cloned();
-        if difference != 0 || known.is_none() && (received > 0 || lines.len() == MAX_CHANNELS) {
+        if difference != 0
+            || known.is_none()
+                && (self.dismissed.lock().contains(&number) || lines.len() == MAX_CHANNELS)
+        {
             return Err(io::Error::other("its secret or its number is wrong"));
         } else if let Some(line) = known {
             drop(lines);
@@ -147,6 +153,7 @@ impl Worker {
     }
 
     pub fn dismiss(&self, channel: u32) {
+        self.dismissed.lock().insert(channel);
         let line = self.lines.lock().remove(&channel);
         line.inspect(|line| line.close());
     }

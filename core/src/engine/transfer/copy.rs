@@ -80,7 +80,7 @@ impl EngineStream {
     /// The spans are of one size and do not overlap. Returns the lane that it is on.
     pub(super) fn copy_by(&mut self, path: CopyPath, dst: Span, src: Span) -> Result<usize> {
         let (lane, accesses) = (self.lane_for(path, dst), [dst.written(), src.read()]);
-        if path == CopyPath::Kernel {
+        if path == CopyPath::Kernel && !dst.is_mirrored() {
             return self.copy_by_kernel(dst, src).map(|()| lane);
         }
         self.record(lane, &accesses, 0, |hardware, batch| {

@@ -37,6 +37,14 @@ impl EngineStream {
         }
         let hardware = &self.engine.hardware;
         let (alignment, stride) = (blit::alignment(hardware), blit::max_window(hardware));
+        if !(dst.offset | dst.size).is_multiple_of(alignment) && dst.is_mirrored() {
+            let head = dst.offset.wrapping_neg() % alignment;
+            let ends = [0, head, head + (dst.size - head) / alignment * alignment, dst.size];
+            let mut parts = ends.windows(2).filter(|ends| ends[0] < ends[1]);
+            return parts.try_for_each(|ends| {
+                self.fill_span(dst.part(ends[0], ends[1] - ends[0]), pattern, phase + ends[0])
+            });
+        }
         let length = pattern.len() as u64;
         // The fewest units that hold a whole number of patterns.
         let period = length >> length.trailing_zeros().min(UNIT.trailing_zeros());

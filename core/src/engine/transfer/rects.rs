@@ -82,35 +82,45 @@ impl EngineStream {
     fn transfer_rect(
         &mut self,
         rect: &Rect,
+        host: (*mut u8, Pitches),
+        is_write: bool,
+    ) -> Result<()> {
+        self.clear_hull(rect)
+            .and_then(|()| self.transfer_grid(Grid::of(rect), rect.extent, host, is_write))
+    }
+
+    /// Returns once the host's memory is done with.
+    fn transfer_grid(
+        &mut self,
+        grid: Grid,
+        extent: Extent,
         (start, host): (*mut u8, Pitches),
         is_write: bool,
     ) -> Result<()> {
-        self.clear_hull(rect)?;
-        let (grid, size, engine) =
-            (Grid::of(rect), rect.extent.iter().product(), self.engine.clone());
+        let (size, engine) = (extent.iter().product(), self.engine.clone());
         let on_host = |part: Part| (start.wrapping_add(host.offset_of(part.corner) as usize), host);
-        if let Some(span) = grid.hull(Part { corner: [0; 3], extent: rect.extent }, u64::MAX)
+        if let Some(span) = grid.hull(Part { corner: [0; 3], extent }, u64::MAX)
             && let access = (Access { span, writes: is_write })
             && let (Reach::Cached, Some(mapping)) = (self.request(access)?.reach, span.mapping())
         {
-            crate::trace::path("rect", rect.extent.iter().product(), format_args!("Direct"));
+            crate::trace::path("rect", size, format_args!("Direct"));
             engine.finish(self.dependencies(&[access]))?;
             let (device, host) = ((mapping.address.as_ptr(), grid.pitches), (start, host));
             let (dst, src) = if is_write { (device, host) } else { (host, device) };
             // SAFETY: the rows are in the mapping and in the host's memory, and no unfinished work uses them.
             drop(unsafe {
                 engine.crew.start(
-                    HostCopy { dst, src: (src.0, src.1), extent: rect.extent },
+                    HostCopy { dst, src: (src.0, src.1), extent },
                     Manner::for_transfer(size),
                 )
             });
             return Ok(());
         }
 
-        let staged = plan::staged_rect(Pitches::packed(rect.extent, 4).slice * rect.extent[2]);
-        crate::trace::path("rect", rect.extent.iter().product(), staged);
+        let staged = plan::staged_rect(Pitches::packed(extent, 4).slice * extent[2]);
+        crate::trace::path("rect", size, staged);
         let most = blit::max_window(&engine.hardware);
-        let chunks = parts(rect.extent, |part| {
+        let chunks = parts(extent, |part| {
             let fits =
                 Pitches::packed(part.extent, 4).slice * part.extent[2] <= staged.chunk.min(most);
             let device = grid.hull(part, most).filter(|_| fits)?;
@@ -171,11 +181,18 @@ impl EngineStream {
             Some((
                 dst.hull(part, most)?,
                 src.hull(part, most)?,
-                Some(part.extent).filter(|&it| fits(it))?,
+                Some(part).filter(|it| fits(it.extent))?,
             ))
         });
-        pieces.try_for_each(|(to, from, extent)| {
-            self.move_rect((to, dst.pitches), (from, src.pitches), extent, extent).map(drop)
+        pieces.try_for_each(|(to, from, Part { corner, extent })| {
+            let Some(mapping) = to.mapping().filter(|_| to.is_mirrored()) else {
+                return self
+                    .move_rect((to, dst.pitches), (from, src.pitches), extent, extent)
+                    .map(drop);
+            };
+            self.engine.finish(self.dependencies(&[to.written()]))?;
+            let src = Grid { offset: src.offset + src.pitches.offset_of(corner), ..src };
+            self.transfer_grid(src, extent, (mapping.address.as_ptr(), dst.pitches), false)
         })
     }
 

@@ -86,11 +86,17 @@ impl EngineStream {
 
     #[inline]
     pub(super) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
-        let path = plan::write(
-            self.request(dst.written())?,
-            self.engine.crew.is_full(),
-            &self.engine.hardware.abilities,
-        );
+        let request = self.request(dst.written())?;
+        let path =
+            match plan::write(request, self.engine.crew.is_full(), &self.engine.hardware.abilities)
+            {
+                WritePath::Packed | WritePath::Inline(_)
+                    if request.reach == plan::Reach::Cached && dst.is_mirrored() =>
+                {
+                    WritePath::Inline(CopyPath::Driver)
+                }
+                path => path,
+            };
         crate::trace::path("write", dst.size, path);
         match (path, dst.mapping()) {
             (WritePath::Direct, Some(mapping)) => {

@@ -3,6 +3,7 @@
 mod calls;
 mod progress;
 mod rivals;
+mod server_clock;
 
 use crate::channel::{self, Channel, Writer};
 use crate::greeting::{CONTROL, Ticket};

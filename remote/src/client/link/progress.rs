@@ -1,6 +1,7 @@
 //! Hears what the server has reached, and tells those who wait for it.
 
 use super::Link;
+use super::server_clock::ServerClock;
 use crate::channel::Reader;
 use crate::protocol::Report;
 use gpuproxy_core::executor::{Marks, Stamp, TIMELINES, Waker};
@@ -13,8 +14,6 @@ use std::sync::mpsc::Sender;
 use std::time::{Duration, Instant};
 
 const SPIN: Duration = Duration::from_micros(200);
-/// Two machines' clocks drift apart by less than one part in this many.
-const DRIFT: u64 = 10_000;
 
 #[derive(Default)]
 pub(super) struct Awaited {
@@ -36,8 +35,7 @@ impl Link {
     }
 
     fn take_reports(self: &Arc<Self>, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
-        // What to add to the server's times, and when that was last bounded.
-        let mut offset: Option<(i64, u64)> = None;
+        let mut clock = ServerClock::default();
         loop {
             let (timeline, points, times, sent) = match reader.receive()? {
                 Report::Reached { timeline, points, times, now } => {
@@ -50,18 +48,14 @@ impl Link {
                 }
                 Report::Lost(cause) => return Err(io::Error::other(cause)),
             };
-            // No report arrives before it is sent, so the quickest one bounds the clocks' difference best.
-            let now = clock::now();
-            let drifted = offset
-                .map_or(i64::MAX, |(old, then)| old.saturating_add_unsigned((now - then) / DRIFT));
-            let shift =
-                if self.route.is_local() { 0 } else { drifted.min(now.wrapping_sub(sent) as i64) };
-            offset = Some((shift, now));
+            if !self.route.is_local() {
+                clock.note_report(sent, clock::now());
+            }
             let mut awaited = self.awaited.lock();
             for time in times {
                 awaited.stamps[timeline]
                     .pop_front()
-                    .inspect(|stamp| stamp.store(time.wrapping_add_signed(shift), SeqCst));
+                    .inspect(|stamp| stamp.store(clock.convert(time), SeqCst));
             }
             drop(awaited);
             self.reached[timeline].store(points, SeqCst);
