@@ -63,9 +63,8 @@ static word intercept(int index, PARAMETERS) {
     }
     const word result = known[index].real(ARGUMENTS);
     const int has_worked = rule->failure == NEVER || (rule->status_parameter ? result != 0 : (int32_t)result == 0);
-    /* Vulkan destroys a null handle quietly. The device itself is its call's first argument. */
-    const int is_null = rule->change < 0 && rule->prefix[0] == 'v' && !b && strcmp(known[index].name, "vkDestroyDevice");
-    if (has_worked && !is_null) live_objects += rule->change;
+    const word object = rule->prefix[0] == 'v' && strcmp(known[index].name, "vkDestroyDevice") ? b : a;
+    if (has_worked && (rule->change > 0 || object)) live_objects += rule->change;
     return result;
 }
 

@@ -146,7 +146,7 @@ fn random_commands_on_every_kind_and_format_match_the_host() {
 
 #[test]
 fn images_larger_than_a_piece_or_than_the_hardware_allows_work() {
-    let (rig, mut random) = (Rig::open(), Rng::with_seed(14));
+    let (rig, mut random) = (Rig::undisguised(), Rng::with_seed(14));
     let images = [(); 2].map(|()| {
         create(&rig, ImageKind::D2, format(Rgba, Unorm, 8), [3001, (132 * MIB / 12_004) as u32, 1])
     });

@@ -97,7 +97,7 @@ fn check_grid(rig: &Rig, kernel: &Kernel, groups @ [width, height, depth]: [u32;
 
 #[test]
 fn a_grid_past_the_limit_is_split_with_the_right_ids_and_counts() {
-    let (rig, cramped) = (Rig::open(), Rig::disguised(Disguise::Cramped));
+    let (rig, cramped) = (Rig::undisguised(), Rig::disguised(Disguise::Cramped));
     for name in ["grid", "grid.v15", "grid.debug"] {
         let kernel = rig.kernel(name);
         for groups in [[100_000, 1, 1], [1, 100_000, 2], [3, 1, 100_000], [5, 4, 3]] {

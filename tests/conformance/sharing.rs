@@ -98,7 +98,7 @@ fn a_buffer_passes_between_two_devices_and_outlives_its_exporter() {
 
 #[test]
 fn an_image_passes_between_two_devices_in_either_layout() {
-    let rig = Rig::open();
+    let rig = Rig::undisguised();
     let shape = |encoding, bits| ImageShape {
         kind: ImageKind::D2,
         format: format(Channels::Rgba, encoding, bits),
@@ -216,7 +216,7 @@ fn what_is_in_outside_use_takes_no_command() {
 
 #[test]
 fn native_handles_name_the_device_and_each_buffers_place() {
-    let rig = Rig::unshared();
+    let rig = Rig::undisguised();
     if is_remote() {
         return assert_fails(rig.device.native_handles(), Unsupported, &["another process"]);
     }

@@ -35,6 +35,14 @@ pub fn shared_rig(disguise: Disguise) -> Rig {
     Rig::on(rig.device.clone(), rig.probe.clone())
 }
 
+/// The disguise that the whole suite runs in, if any.
+fn suite_disguise() -> Option<Disguise> {
+    let name = std::env::var("GPUPROXY_TEST_DISGUISE").ok()?;
+    let named =
+        DISGUISES.into_iter().find(|it| format!("{it:?}").eq_ignore_ascii_case(name.trim()));
+    Some(named.unwrap_or_else(|| panic!("{name:?} is not one of {DISGUISES:?}")))
+}
+
 /// Whether the suite runs through a server.
 pub fn is_remote() -> bool {
     let selector = std::env::var("GPUPROXY_BACKEND").unwrap_or_default();
@@ -57,8 +65,13 @@ impl Rig {
         Self::on(SHARED.device.clone(), Arc::default())
     }
 
-    /// As [`Self::open`], with the device opened for this test alone.
+    /// As [`Self::open`], with the device opened for this test alone. `GPUPROXY_TEST_DISGUISE` disguises both.
     pub fn unshared() -> Self {
+        suite_disguise().map_or_else(Self::undisguised, Self::disguised)
+    }
+
+    /// For a test of what the driver itself has.
+    pub fn undisguised() -> Self {
         Self::on(gpuproxy::open(None).unwrap(), Arc::default())
     }
 

@@ -349,6 +349,15 @@ impl Lane {
         self.wait_spinning(number, deadline, GPU_SPIN)
     }
 
+    /// If its work is complete, leaves its worker nothing to call the driver for.
+    #[inline]
+    pub fn settle(&self) {
+        let is_idle = self.has_reached(self.submitted()).unwrap_or(false) && !self.is_gathering();
+        if is_idle && self.submission_turn.is_locked() {
+            drop(self.submission_turn.lock());
+        }
+    }
+
     /// As [`Self::wait`], for a submitted batch, sleeping once `spin` has passed.
     pub fn wait_spinning(
         &self,

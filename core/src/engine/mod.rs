@@ -359,6 +359,10 @@ impl Executor for Engine {
                     return Ok(false);
                 }
             }
+            // The program may exit now, and a driver's destructors would crash a thread that calls it.
+            if deadline.is_none() {
+                self.lanes.iter().filter_map(OnceLock::get).for_each(|lane| lane.settle());
+            }
             Ok(true)
         };
         wait().inspect_err(|_| {
