@@ -5,18 +5,20 @@
 #include <fstream>
 #include <future>
 #include <iostream>
-#include <thread>
+#include <malloc.h>
 
 struct usage {
-    long mebibytes, descriptors, threads;
+    long mebibytes, heap_kibibytes, descriptors, threads;
 };
 
 static usage measure() {
     const auto entries = [](const char *folder) { return std::distance(std::filesystem::directory_iterator(folder), {}); };
+    // Each stretch has new threads, and so new arenas of the C library, whose free pages would count.
+    malloc_trim(0);
     long pages = 0;
     std::ifstream("/proc/self/statm") >> pages >> pages;
-    const usage now{pages / 256, entries("/proc/self/fd"), entries("/proc/self/task")};
-    std::cout << now.mebibytes << " MiB, " << now.descriptors << " descriptors, " << now.threads << " threads" << std::endl;
+    const usage now{pages / 256, long(mallinfo2().uordblks >> 10), entries("/proc/self/fd"), entries("/proc/self/task")};
+    std::cout << now.mebibytes << " MiB resident, " << now.heap_kibibytes << " KiB in use on the heap, " << now.descriptors << " descriptors, " << now.threads << " threads" << std::endl;
     return now;
 }
 
@@ -27,7 +29,7 @@ template <class Stretch> static void expect_flat(Stretch stretch) {
     for (int round = 0; round < 3; round++) {
         stretch();
         const usage now = measure();
-        expect(now.mebibytes < before.mebibytes + 96, "memory grows");
+        expect(now.mebibytes < before.mebibytes + 96 && now.heap_kibibytes < before.heap_kibibytes + (96 << 10), "memory grows");
         expect(now.descriptors <= before.descriptors + 8 && now.threads <= before.threads + 16, "descriptors or threads grow");
     }
 }
