@@ -159,6 +159,7 @@ fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() 
     let load = Load::new(&rig, "tally");
     if is_own_process() {
         let urgent = rig.scheduled_queue(priority(1));
+        assert_eq!(load.waves_done(&urgent, &load.flood(&rig, &urgent, 2)), 2);
         let job = load.flood(&rig, &urgent, 4000);
         println!("\nflooding");
         loop {
@@ -172,7 +173,9 @@ fn processes_that_opt_in_are_scheduled_together_and_a_killed_one_holds_nobody() 
             .lines()
             .any(|line| line.unwrap() == "flooding")
     );
-    // A server's clients need not opt in.
+    // A server's clients need not opt in. One that opens the device now has heard of the rival before it sends anything.
+    let rig = Rig::unshared();
+    let load = load.on(&rig, "tally");
     if !is_remote() {
         assert_eq!(load.waves_done(&rig.queue, &load.flood(&rig, &rig.queue, 2)), 2);
         rig.device.join_schedule(&name).unwrap();

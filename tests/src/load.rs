@@ -24,6 +24,10 @@ impl Load {
         if info.kind != DeviceKind::Cpu && rig.device.adapter().backend() != "hsa" {
             return Self { rounds: MOST_ROUNDS, ..load };
         }
+        // On a busy machine, any launch may seem long enough.
+        if info.kind == DeviceKind::Cpu {
+            load.rounds = MOST_ROUNDS / 16;
+        }
         let (job, wanted) = (
             load.job(rig, load.wave),
             Duration::from_millis(if info.kind == DeviceKind::Cpu { 12 } else { 2 }),

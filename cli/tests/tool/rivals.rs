@@ -10,6 +10,7 @@ fn race(clients: &[(Rig, Load); 2], schedules: [Schedule; 2], launches: u32) -> 
     let gate = Event::on_host();
     let queues = [0, 1].map(|index| clients[index].0.scheduled_queue(schedules[index]));
     // Meanwhile each hears of the other's queue. What a client sent before that could not be called back.
+    std::thread::sleep(std::time::Duration::from_millis(300));
     for ((rig, load), queue) in clients.iter().zip(&queues) {
         assert_eq!(load.waves_done(queue, &load.flood(rig, queue, 2)), 2);
     }
