@@ -1,8 +1,7 @@
 //! One queue's commands on their way into lanes.
 
 use super::batch::Batch;
-use super::storage::Access;
-use super::storage::EngineBuffer;
+use super::storage::{Access, EngineBuffer};
 use super::{Engine, Hardware, TIMED_LANE};
 use crate::Result;
 use crate::command::{Command, Launch};

@@ -73,8 +73,6 @@ pub(super) struct Turn {
     failure: Option<Error>,
     /// Other devices' work that the stream waits for by itself, less what has ended well.
     followed: Option<Arc<Mutex<Resolution>>>,
-    /// Whether its stream is timed, for its events or for the trace.
-    is_timed: bool,
     reports_times: bool,
     track: Option<Box<Track>>,
     /// Of a timed queue's commands since its last event.
@@ -98,7 +96,6 @@ impl Turn {
             stream,
             failure: None,
             followed: None,
-            is_timed: reports_times || track.is_some(),
             reports_times,
             track,
             span: None,
@@ -112,6 +109,12 @@ impl Turn {
     #[inline]
     pub fn check_not_failed(&self) -> Result<()> {
         self.failure.clone().map_or(Ok(()), Err)
+    }
+
+    /// Whether its stream is, for its events or for the trace.
+    #[inline]
+    fn is_timed(&self) -> bool {
+        self.reports_times || self.track.is_some()
     }
 
     #[inline]
@@ -219,7 +222,7 @@ impl Turn {
         patience: Patience,
         queued: u64,
     ) -> Result<Issue> {
-        if self.is_timed && patience == Patience::MayBlock {
+        if self.is_timed() && patience == Patience::MayBlock {
             // A migration counts toward its command's time.
             _ = self.issue_here(&Command::Mark, patience, queued)?;
         }
@@ -235,7 +238,7 @@ impl Turn {
 
     #[inline]
     fn issue_here(&mut self, command: &Command, patience: Patience, queued: u64) -> Result<Issue> {
-        if self.is_timed {
+        if self.is_timed() {
             return self.issue_timed(command, patience, queued);
         }
         // SAFETY: only a queue's validation makes the commands that reach its backlog.

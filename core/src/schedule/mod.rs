@@ -81,7 +81,7 @@ impl State {
             rivals.show(Standing { claim, ..self.ledger.standing() }, now);
             rivals.heard.claim
         });
-        self.ledger.rivals = local.into_iter().chain(remote).reduce(Claim::with);
+        self.ledger.rivals = rivals::either(local, remote, Claim::with);
     }
 }
 

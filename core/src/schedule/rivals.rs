@@ -18,7 +18,7 @@ pub struct Standing {
     pub(super) claim: Option<Claim>,
 }
 
-fn either<T>(own: Option<T>, other: Option<T>, join: impl Fn(T, T) -> T) -> Option<T> {
+pub(super) fn either<T>(own: Option<T>, other: Option<T>, join: impl Fn(T, T) -> T) -> Option<T> {
     own.into_iter().chain(other).reduce(join)
 }
 

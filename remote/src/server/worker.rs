@@ -70,7 +70,8 @@ pub fn work(backends: &'static Backends) -> Result<()> {
     };
     let (door, brief, arbiter) = start().map_err(failed)?;
     let (points, orders, channels, lines, dismissed) = Default::default();
-    let as_client = brief.credentials.as_deref().map(credentials::for_connecting).transpose()?;
+    let for_peers = brief.credentials.as_deref().filter(|_| !brief.peers.is_empty());
+    let as_client = for_peers.map(credentials::for_connecting).transpose()?;
     let peers = as_client
         .iter()
         .flat_map(|tls| brief.peers.iter().map(|it| Route::to_peer(it, tls.clone())));
