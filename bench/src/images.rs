@@ -8,30 +8,33 @@ use anyhow::ensure;
 pub fn rows(scale: Scale) -> Vec<Row> {
     let size = scale.bytes(256 << 20);
     let square @ [side, _] = [(size / 4).isqrt(); 2];
-    let row = move |(name, writes): (&str, bool)| {
-        Row::new(format!("image {name}, 8192 x 8192 RGBA8"), Amount::Bytes(size), move |trial| {
-            let image = trial.peer.create_image(square)?;
-            let (source, mut target) = (random_bytes(size, 11), vec![0; size]);
-            let mut transfer = |peer: &mut dyn Peer, writes| match writes {
-                true => peer.transfer_image(Sides::Write(image, &source), square),
-                false => peer.transfer_image(Sides::Read(&mut target, image), square),
-            };
-            if !writes {
-                transfer(trial.peer, true)?;
-            }
-            let (time, _) = trial.time(|peer| transfer(peer, writes))?;
-            if writes {
-                transfer(trial.peer, false)?;
-                trial.peer.finish()?;
-            }
-            ensure!(target == source, "wrong bytes arrived");
-            Ok(time)
-        })
-    };
+    let row = |(name, writes)| transfer(format!("image {name}, 8192 x 8192 RGBA8"), side, writes);
     // No device has images that wide.
     let wide = if scale.smoke { square } else { [side * 32, side / 32] };
     let blurs = [blur("8192 x 8192 RGBA8", square), blur("as many texels, kept in buffers", wide)];
     [("write", true), ("read", false)].map(row).into_iter().chain(blurs).collect()
+}
+
+pub fn transfer(name: String, side: usize, writes: bool) -> Row {
+    let (square, size) = ([side; 2], side * side * 4);
+    Row::new(name, Amount::Bytes(size), move |trial| {
+        let image = trial.peer.create_image(square)?;
+        let (source, mut target) = (random_bytes(size, 11), vec![0; size]);
+        let mut transfer = |peer: &mut dyn Peer, writes| match writes {
+            true => peer.transfer_image(Sides::Write(image, &source), square),
+            false => peer.transfer_image(Sides::Read(&mut target, image), square),
+        };
+        if !writes {
+            transfer(trial.peer, true)?;
+        }
+        let (time, _) = trial.time(|peer| transfer(peer, writes))?;
+        if writes {
+            transfer(trial.peer, false)?;
+            trial.peer.finish()?;
+        }
+        ensure!(target == source, "wrong bytes arrived");
+        Ok(time)
+    })
 }
 
 fn blur(name: &str, size @ [width, height]: [usize; 2]) -> Row {

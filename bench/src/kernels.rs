@@ -13,12 +13,25 @@ pub struct KernelSource {
     pub native: &'static str,
 }
 
-pub const INCREMENT: KernelSource = KernelSource {
-    name: "increment",
-    workgroup_size: [64, 1],
-    portable: Portable::Wgsl(include_str!("../kernels/increment.wgsl")),
-    native: include_str!("../kernels/increment.cl"),
-};
+macro_rules! from_wgsl {
+    ($($constant:ident = $name:literal, $size:expr;)*) => {$(
+        pub const $constant: KernelSource = KernelSource {
+            name: $name,
+            workgroup_size: $size,
+            portable: Portable::Wgsl(include_str!(concat!("../kernels/", $name, ".wgsl"))),
+            native: include_str!(concat!("../kernels/", $name, ".cl")),
+        };
+    )*};
+}
+
+from_wgsl! {
+    INCREMENT = "increment", [64, 1];
+    INVERT = "invert", [256, 1];
+    SMOOTH_ROWS = "smooth_rows", [256, 1];
+    SMOOTH_COLUMNS = "smooth_columns", [256, 1];
+    RELAX = "relax", [256, 1];
+    RESIDUAL = "residual", [256, 1];
+}
 
 macro_rules! from_glsl {
     ($($constant:ident = $name:literal, $size:expr;)*) => {$(

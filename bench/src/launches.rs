@@ -5,7 +5,7 @@ use crate::peers::WGPU;
 use crate::row::{Amount, Row, Scale, random_bytes};
 use anyhow::ensure;
 
-const COUNTERS: usize = 64;
+pub const COUNTERS: usize = 64;
 
 pub fn rows(scale: Scale) -> Vec<Row> {
     let count = scale.count(10_000);
@@ -18,7 +18,7 @@ pub fn rows(scale: Scale) -> Vec<Row> {
 }
 
 /// `count` launches, which take turns over `buffer_count` buffers.
-fn increments(name: &str, count: usize, buffer_count: usize) -> Row {
+pub fn increments(name: &str, count: usize, buffer_count: usize) -> Row {
     Row::new(name, Amount::Operations(count), move |trial| {
         let buffers = (0..buffer_count).map(|_| Ok(vec![trial.buffer(&[0; COUNTERS * 4])?]));
         let buffers = buffers.collect::<anyhow::Result<Vec<_>>>()?;

@@ -3,6 +3,7 @@
 mod algorithms;
 mod chart;
 mod dependencies;
+mod host;
 mod images;
 mod kernels;
 mod launches;
@@ -10,10 +11,12 @@ mod links;
 mod peer;
 mod peers;
 mod pointers;
+mod programs;
 mod rects;
 mod report;
 mod row;
 mod scheduling;
+mod sweep;
 mod transfers;
 mod translation;
 
@@ -21,7 +24,7 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use peer::Peer;
 use report::{Column, Report};
-use row::Scale;
+use row::{Row, Scale};
 use std::path::PathBuf;
 
 #[derive(Parser)]
@@ -41,6 +44,15 @@ struct Options {
     /// Shrink every size and count, to try the benchmark itself out. The figures mean nothing.
     #[arg(long)]
     smoke: bool,
+    /// Instead of the table, time each operation over a range of sizes, memories and threads.
+    #[arg(long)]
+    sweep: bool,
+    /// The sweep's largest transfer. It takes twice as much host memory.
+    #[arg(long, value_name = "MIB", default_value_t = 8192)]
+    largest: usize,
+    /// For the sweep, which runs this program again for one column.
+    #[arg(long, hide = true)]
+    first_calls_of: Option<String>,
     /// Instead of timing anything, print a chart of the table in this file, as SVG.
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -50,6 +62,41 @@ struct Options {
     /// Instead of the table, time the translation of these SPIR-V files to OpenCL C.
     #[arg(long, num_args = 1..)]
     translate: Vec<PathBuf>,
+}
+
+const OURS: &str = "gpuproxy ";
+
+impl Options {
+    fn columns(&self) -> Vec<Column> {
+        let ours = self.devices.iter().map(|it| Column { name: format!("{OURS}{it}"), ours: true });
+        let peers =
+            [peers::CUDA, peers::OPENCL, peers::WGPU].into_iter().filter(|_| !self.no_peers);
+        ours.chain(peers.map(|name| Column { name: name.into(), ours: false })).collect()
+    }
+
+    fn open(&self, column: &str) -> Result<Box<dyn Peer>> {
+        match column {
+            peers::CUDA => peers::Cuda::open(),
+            peers::OPENCL => peers::OpenCl::open(),
+            peers::WGPU => peers::Wgpu::open(&self.wgpu),
+            ours => Ok(Box::new(peers::Gpuproxy::open(ours.trim_start_matches(OURS))?)),
+        }
+    }
+}
+
+fn table(scale: Scale) -> Vec<Row> {
+    let groups = [
+        transfers::rows,
+        rects::rows,
+        images::rows,
+        pointers::rows,
+        launches::rows,
+        dependencies::rows,
+        scheduling::rows,
+        algorithms::rows,
+        programs::rows,
+    ];
+    groups.into_iter().flat_map(|rows| rows(scale)).collect()
 }
 
 fn main() -> Result<()> {
@@ -67,27 +114,17 @@ fn main() -> Result<()> {
     if let Some(tool) = &options.links {
         return links::report(tool, &options.devices[0], scale, is_wanted);
     }
-    let mut contestants: Vec<(Column, Box<dyn Peer>)> = Vec::new();
-    for selector in &options.devices {
-        let name = format!("gpuproxy {selector}");
-        match peers::Gpuproxy::open(selector) {
-            Ok(peer) => contestants.push((Column { name, ours: true }, Box::new(peer))),
-            Err(why) => eprintln!("{name} is left out: {why:#}"),
+    if let Some(column) = &options.first_calls_of {
+        return sweep::first_calls::take(|| options.open(column));
+    }
+    let mut contestants = Vec::new();
+    for column in options.columns() {
+        match options.open(&column.name) {
+            Ok(peer) => contestants.push((column, peer)),
+            Err(why) => eprintln!("{} is left out: {why:#}", column.name),
         }
     }
-    ensure!(!contestants.is_empty(), "gpuproxy has no device to time");
-    if !options.no_peers {
-        for (name, peer) in [
-            (peers::CUDA, peers::Cuda::open()),
-            (peers::OPENCL, peers::OpenCl::open()),
-            (peers::WGPU, peers::Wgpu::open(&options.wgpu)),
-        ] {
-            match peer {
-                Ok(peer) => contestants.push((Column { name: name.into(), ours: false }, peer)),
-                Err(why) => eprintln!("{name} is left out: {why:#}"),
-            }
-        }
-    }
+    ensure!(contestants.iter().any(|(column, _)| column.ours), "gpuproxy has no device to time");
     let (columns, mut peers): (Vec<_>, Vec<_>) = contestants.into_iter().unzip();
     columns
         .iter()
@@ -95,19 +132,11 @@ fn main() -> Result<()> {
         .for_each(|(column, peer)| println!("- {}: {}", column.name, peer.device()));
 
     let report = Report::start(columns);
-    let rows = transfers::rows(scale)
-        .into_iter()
-        .chain(rects::rows(scale))
-        .chain(images::rows(scale))
-        .chain(pointers::rows(scale))
-        .chain(launches::rows(scale))
-        .chain(dependencies::rows(scale))
-        .chain(scheduling::rows(scale))
-        .chain(algorithms::rows(scale));
-    for row in rows.filter(|row| is_wanted(&row.name)) {
+    let rows = if options.sweep { sweep::rows(scale, options.largest << 20) } else { table(scale) };
+    for row in rows.into_iter().filter(|row| is_wanted(&row.name)) {
         let figures: Result<Vec<_>> =
             peers.iter_mut().map(|peer| row.measure(&mut **peer)).collect();
         report.print(&row, &figures?);
     }
-    Ok(())
+    if options.sweep { sweep::first_calls::report(&report, is_wanted) } else { Ok(()) }
 }

@@ -51,9 +51,13 @@ pub enum Sides<'a> {
 #[error("the peer has no such operation")]
 pub struct Unsupported;
 
+/// Gives the thread that calls it a queue of its own, on a peer's device.
+pub type Opener = Box<dyn FnOnce() -> Result<Box<dyn Peer>> + Send>;
+
 /// Commands run in order. Each peer uses its fastest documented way to do each one.
 pub trait Peer {
     fn device(&self) -> String;
+    fn sibling(&self) -> Opener;
     fn create(&mut self, size: usize) -> Result<Buffer>;
     fn release(&mut self, buffer: Buffer) -> Result<()>;
 
@@ -90,6 +94,15 @@ pub trait Peer {
     /// `src` stays unchanged until the next `finish` or `read`.
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()>;
     fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()>;
+
+    /// As [`Self::write`], by the call that returns soonest.
+    fn start_write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        self.write(buffer, offset, src)
+    }
+
+    /// `dst` is left alone until the next `finish`, by when it is filled.
+    fn start_read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()>;
+
     fn copy(
         &mut self,
         dst: Buffer,
@@ -148,6 +161,9 @@ pub trait Peer {
     fn launch(&mut self, launches: &[Prepared]) -> Result<()>;
     fn finish(&mut self) -> Result<()>;
 
+    /// Starts the commands so far, on a peer that would otherwise hold them back.
+    fn flush(&mut self) {}
+
     fn launch_with(&mut self, _launch: Prepared, _step: Step, _buffer: Buffer) -> Result<()> {
         Err(Unsupported.into())
     }
@@ -164,6 +180,11 @@ pub trait Peer {
     /// Through a second handle of the device, after the commands so far and before later ones.
     fn write_elsewhere(&mut self, _buffer: Buffer, _offset: usize, _src: &[u8]) -> Result<()> {
         Err(Unsupported.into())
+    }
+
+    /// How many streams, each with its own buffers, its docs advise for overlapping transfers with kernels.
+    fn streams_for_overlap(&self) -> usize {
+        1
     }
 
     fn create_stream(&mut self, _terms: Terms) -> Result<Stream> {

@@ -5,7 +5,7 @@ use crate::row::{Amount, Row, Scale, random_bytes};
 use anyhow::ensure;
 
 #[derive(Clone, Copy)]
-enum Way {
+pub enum Way {
     Write,
     Read,
     Copy,
@@ -21,7 +21,7 @@ pub fn rows(scale: Scale) -> Vec<Row> {
     ways.into_iter().flat_map(|way| [(1000, 64), (16, 16)].map(|shape| row(way, shape))).collect()
 }
 
-fn transfer(name: String, way: Way, rect: Rect) -> Row {
+pub fn transfer(name: String, way: Way, rect: Rect) -> Row {
     Row::new(name, Amount::Bytes(rect.width * rect.rows), move |trial| {
         let size = rect.pitch * rect.rows;
         let (source, mut target) = (random_bytes(size, 10), vec![0; size]);

@@ -2,8 +2,8 @@
 
 use crate::peer::{Buffer, Peer, Stream, Terms, Unsupported};
 use anyhow::{Context, Result};
-use gpuproxy_cli::figures::median_time;
 pub use gpuproxy_cli::figures::random_bytes;
+use gpuproxy_cli::figures::{THOROUGH, median_over, timed};
 use std::time::Duration;
 
 #[derive(Clone, Copy)]
@@ -39,6 +39,8 @@ pub struct Row {
     pub amount: Amount,
     /// The peer that the ratio is to, if not the best.
     pub against: Option<&'static str>,
+    /// How long each peer's runs take, at least.
+    least: Duration,
     work: Work,
 }
 
@@ -48,19 +50,22 @@ impl Row {
         amount: Amount,
         work: impl Fn(&mut Trial) -> Result<Duration> + 'static,
     ) -> Self {
-        Self { name: name.into(), amount, against: None, work: Box::new(work) }
+        Self { name: name.into(), amount, against: None, least: THOROUGH, work: Box::new(work) }
     }
 
     pub fn against(self, peer: &'static str) -> Self {
         Self { against: Some(peer), ..self }
     }
 
+    pub fn timed_for(self, least: Duration) -> Self {
+        Self { least, ..self }
+    }
+
     /// `None` where the peer cannot do it.
     pub fn measure(&self, peer: &mut dyn Peer) -> Result<Option<Duration>> {
-        let mut trial = Trial { peer, buffers: Vec::new() };
+        let mut trial = Trial::new(peer, self.least);
         let time = (self.work)(&mut trial);
-        trial.peer.finish().and_then(|()| trial.peer.release_streams())?;
-        trial.buffers.iter().try_for_each(|&buffer| trial.peer.release(buffer))?;
+        trial.end()?;
         match time {
             Err(error) if error.is::<Unsupported>() => Ok(None),
             time => {
@@ -73,14 +78,28 @@ impl Row {
 /// One peer's go at one row.
 pub struct Trial<'a> {
     pub peer: &'a mut dyn Peer,
+    pub least: Duration,
     buffers: Vec<Buffer>,
 }
 
-impl Trial<'_> {
+impl<'a> Trial<'a> {
+    pub fn new(peer: &'a mut dyn Peer, least: Duration) -> Self {
+        Self { peer, least, buffers: Vec::new() }
+    }
+
+    pub fn end(&mut self) -> Result<()> {
+        self.peer.finish().and_then(|()| self.peer.release_streams())?;
+        self.buffers.drain(..).try_for_each(|buffer| self.peer.release(buffer))
+    }
+
+    /// A buffer with any contents, released when the trial ends.
+    pub fn room(&mut self, size: usize) -> Result<Buffer> {
+        self.peer.create(size).inspect(|&buffer| self.buffers.push(buffer))
+    }
+
     /// A buffer with these contents, released when the trial ends.
     pub fn buffer(&mut self, contents: &[u8]) -> Result<Buffer> {
-        let buffer = self.peer.create(contents.len())?;
-        self.buffers.push(buffer);
+        let buffer = self.room(contents.len())?;
         self.peer.write(buffer, 0, contents)?;
         self.peer.finish()?;
         Ok(buffer)
@@ -106,6 +125,6 @@ impl Trial<'_> {
         &mut self,
         mut run: impl FnMut(&mut dyn Peer) -> Result<()>,
     ) -> Result<(Duration, usize)> {
-        median_time(|| run(self.peer).and_then(|()| self.peer.finish()))
+        median_over(self.least, || timed(|| run(self.peer).and_then(|()| self.peer.finish())))
     }
 }

@@ -9,18 +9,22 @@ use anyhow::{Result, ensure};
 const MIB: usize = 1 << 20;
 
 #[derive(Clone, Copy)]
-enum Host {
+pub enum Host {
     Malloc,
     Pinned,
     Registered,
 }
 
 impl Host {
-    /// As large as `ordinary`.
-    fn memory<'a>(self, peer: &mut dyn Peer, ordinary: &'a mut [u8]) -> Result<&'a mut [u8]> {
+    /// With the contents of `ordinary`.
+    pub fn memory<'a>(self, peer: &mut dyn Peer, ordinary: &'a mut [u8]) -> Result<&'a mut [u8]> {
         match self {
             Malloc => Ok(ordinary),
-            Pinned => peer.pinned(ordinary.len()),
+            Pinned => {
+                let pinned = peer.pinned(ordinary.len())?;
+                pinned.copy_from_slice(ordinary);
+                Ok(pinned)
+            }
             Registered => {
                 let memory = ordinary.to_vec().leak();
                 peer.register(memory).map(|()| memory)
@@ -44,37 +48,33 @@ pub fn rows(scale: Scale) -> Vec<Row> {
     rows.push(scattered_writes(scale));
     rows.push(copy("device copy 1 GiB", gib, 0, 0));
     rows.push(copy("device copy 1 GiB, offsets 1 and 3", gib, 1, 3));
-    rows.extend([1, 16, 128].map(|pattern_size| fill(gib, pattern_size)));
+    rows.extend(
+        [1, 16, 128].map(|length| fill(format!("fill 1 GiB, {length} B pattern"), gib, length)),
+    );
     let count = scale.count(200);
     rows.push(
         Row::new("create and release 1 MiB", Amount::Operations(count), move |trial| {
-            Ok(trial
-                .time(|peer| {
-                    (0..count)
-                        .try_for_each(|_| peer.create(MIB).and_then(|buffer| peer.release(buffer)))
-                })?
-                .0)
+            let churn = |peer: &mut dyn Peer| peer.create(MIB).and_then(|it| peer.release(it));
+            Ok(trial.time(|peer| (0..count).try_for_each(|_| churn(peer)))?.0)
         })
         .against(CUDA),
     );
-    rows.push(
-        Row::new(
-            "create and release 1 MiB, CUDA by cudaMallocAsync",
-            Amount::Operations(count),
-            move |trial| {
-                Ok(trial.time(|peer| (0..count).try_for_each(|_| peer.churn_pooled(MIB)))?.0)
-            },
-        )
-        .against(CUDA),
-    );
+    rows.push(churn_pooled("create and release 1 MiB, CUDA by cudaMallocAsync".into(), MIB, count));
     rows
 }
 
-fn write(name: String, size: usize, host: Host) -> Row {
+/// Against CUDA, since the other peers allocate nothing until a buffer is used.
+pub fn churn_pooled(name: String, size: usize, count: usize) -> Row {
+    Row::new(name, Amount::Operations(count), move |trial| {
+        Ok(trial.time(|peer| (0..count).try_for_each(|_| peer.churn_pooled(size)))?.0)
+    })
+    .against(CUDA)
+}
+
+pub fn write(name: String, size: usize, host: Host) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let mut ordinary = random_bytes(size, 1);
         let source = host.memory(trial.peer, &mut ordinary)?;
-        source.copy_from_slice(&random_bytes(size, 2));
         let buffer = trial.buffer(&vec![0; size])?;
         let (time, _) = trial.time(|peer| peer.write(buffer, 0, source))?;
         ensure!(trial.contents(buffer, size)? == source, "wrong bytes were written");
@@ -82,7 +82,7 @@ fn write(name: String, size: usize, host: Host) -> Row {
     })
 }
 
-fn read(name: String, size: usize, host: Host) -> Row {
+pub fn read(name: String, size: usize, host: Host) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let (expected, mut ordinary) = (random_bytes(size, 3), random_bytes(size, 4));
         let destination = host.memory(trial.peer, &mut ordinary)?;
@@ -94,7 +94,7 @@ fn read(name: String, size: usize, host: Host) -> Row {
 }
 
 /// The bytes cross the link twice, and count once.
-fn map(name: String, size: usize) -> Row {
+pub fn map(name: String, size: usize) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let mut expected = random_bytes(size, 13);
         let buffer = trial.buffer(&expected)?;
@@ -125,7 +125,7 @@ fn scattered_writes(scale: Scale) -> Row {
     })
 }
 
-fn copy(name: &str, size: usize, src_offset: usize, dst_offset: usize) -> Row {
+pub fn copy(name: &str, size: usize, src_offset: usize, dst_offset: usize) -> Row {
     Row::new(name, Amount::Bytes(size), move |trial| {
         let (source, mut expected) = (random_bytes(size + 16, 7), vec![0; size + 16]);
         let (src, dst) = (trial.buffer(&source)?, trial.buffer(&expected)?);
@@ -136,8 +136,8 @@ fn copy(name: &str, size: usize, src_offset: usize, dst_offset: usize) -> Row {
     })
 }
 
-fn fill(size: usize, pattern_size: usize) -> Row {
-    Row::new(format!("fill 1 GiB, {pattern_size} B pattern"), Amount::Bytes(size), move |trial| {
+pub fn fill(name: String, size: usize, pattern_size: usize) -> Row {
+    Row::new(name, Amount::Bytes(size), move |trial| {
         let (pattern, buffer) = (random_bytes(pattern_size, 8), trial.buffer(&vec![0; size])?);
         let (time, _) = trial.time(|peer| peer.fill(buffer, size, &pattern))?;
         ensure!(

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueHint};
 use gpuproxy::{Arg, BufferDesc, Placement};
 use gpuproxy_cli::chart::{self, Bar, Panel};
-use gpuproxy_cli::figures::{median_time, random_bytes, rounded};
+use gpuproxy_cli::figures::{amount, median_time, random_bytes, rounded};
 use serde_json::json;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -116,12 +116,7 @@ pub fn bench(options: &Options) -> Result<()> {
         anyhow::Ok(Bar { name, value, figure: format!("{} {unit}", rounded(value)) })
     };
     let rate = |(verb, work, size): (&str, Work, usize)| {
-        let amount = if size < 1 << 20 {
-            format!("{} KiB", size >> 10)
-        } else {
-            format!("{} MiB", size >> 20)
-        };
-        measure(format!("{verb} {amount}"), "GB/s", &|| {
+        measure(format!("{verb} {}", amount(size)), "GB/s", &|| {
             Ok(size as f64 / time_transfer(&rig, work, size)?.as_secs_f64() / 1e9)
         })
     };

@@ -4,22 +4,48 @@ use anyhow::Result;
 use std::time::{Duration, Instant};
 
 const WARM_UPS: usize = 3;
-const MIN_RUNS: usize = 9;
-const MIN_TIME: Duration = Duration::from_millis(200);
+const RUNS: usize = 9;
+/// For runs so slow that [`RUNS`] would take over [`PATIENCE`] times as long as was asked for.
+const FEWEST_RUNS: usize = 3;
+const PATIENCE: u32 = 10;
+/// How long the runs behind one figure take, at least.
+pub const THOROUGH: Duration = Duration::from_millis(200);
+
+pub fn timed(run: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    let start = Instant::now();
+    run().map(|()| start.elapsed())
+}
+
+/// Of the times that `run` gives, with how often it was run.
+pub fn median_over(
+    least: Duration,
+    mut run: impl FnMut() -> Result<Duration>,
+) -> Result<(Duration, usize)> {
+    let (mut warm_ups, start) = (0, Instant::now());
+    while warm_ups == 0 || warm_ups < WARM_UPS && start.elapsed() < least {
+        run()?;
+        warm_ups += 1;
+    }
+    let (mut times, start) = (Vec::new(), Instant::now());
+    while times.len() < FEWEST_RUNS
+        || start.elapsed() < if times.len() < RUNS { least * PATIENCE } else { least }
+    {
+        times.push(run()?);
+    }
+    let count = times.len();
+    Ok((*times.select_nth_unstable(count / 2).1, warm_ups + count))
+}
 
 /// With how often it was run.
 pub fn median_time(mut run: impl FnMut() -> Result<()>) -> Result<(Duration, usize)> {
-    let mut times = Vec::new();
-    let mut timed = Duration::ZERO;
-    while times.len() < WARM_UPS + MIN_RUNS || timed < MIN_TIME {
-        let start = Instant::now();
-        run()?;
-        times.push(start.elapsed());
-        timed += times.get(WARM_UPS..).and_then(<[_]>::last).copied().unwrap_or_default();
-    }
-    let runs = times.len();
-    let times = &mut times[WARM_UPS..];
-    Ok((*times.select_nth_unstable(times.len() / 2).1, runs))
+    median_over(THOROUGH, || timed(&mut run))
+}
+
+/// In the largest binary unit that divides it.
+pub fn amount(bytes: usize) -> String {
+    let units = [(30, "GiB"), (20, "MiB"), (10, "KiB")];
+    let whole = units.into_iter().find(|(shift, _)| bytes.is_multiple_of(1 << shift));
+    whole.map_or(format!("{bytes} B"), |(shift, unit)| format!("{} {unit}", bytes >> shift))
 }
 
 pub fn random_bytes(size: usize, seed: u64) -> Vec<u8> {

@@ -1,7 +1,9 @@
 //! CUDA's driver API, with asynchronous calls on non-blocking streams.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist};
+use crate::peer::{
+    Buffer, Opener, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist,
+};
 use anyhow::{Result, ensure};
 use cudarc::driver::result as cu;
 use cudarc::driver::sys::{self, CUdevice_attribute, CUfunction, CUmemorytype, CUstream};
@@ -103,6 +105,11 @@ fn describe_copy(sides: Sides, on_device: CUmemorytype, rect: Rect) -> sys::CUDA
 }
 
 impl Peer for Cuda {
+    /// Every thread has the device's primary context.
+    fn sibling(&self) -> Opener {
+        Box::new(Self::open)
+    }
+
     fn device(&self) -> String {
         cu::device::get_name(self.device).unwrap_or_default()
     }
@@ -147,8 +154,11 @@ impl Peer for Cuda {
     }
 
     fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
-        unsafe { cu::memcpy_dtoh_async(dst, address(buffer, offset), self.stream) }?;
-        self.finish()
+        self.start_read(buffer, offset, dst).and_then(|()| self.finish())
+    }
+
+    fn start_read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        Ok(unsafe { cu::memcpy_dtoh_async(dst, address(buffer, offset), self.stream) }?)
     }
 
     fn copy(
@@ -290,6 +300,10 @@ impl Peer for Cuda {
 
     fn replay_graph(&mut self) -> Result<()> {
         Ok(unsafe { sys::cuGraphLaunch(self.graph, self.stream) }.result()?)
+    }
+
+    fn streams_for_overlap(&self) -> usize {
+        3
     }
 
     fn create_stream(&mut self, Terms { priority, share }: Terms) -> Result<Stream> {

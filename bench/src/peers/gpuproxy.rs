@@ -1,7 +1,9 @@
 //! gpuproxy, through its C ABI, with default settings.
 
 use crate::kernels::{KernelSource, Portable};
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist};
+use crate::peer::{
+    Buffer, Opener, Peer, Prepared, Rect, Sides, Step, Stream, Terms, Unsupported, enlist,
+};
 use anyhow::{Result, ensure};
 use gpuproxy::c::*;
 use std::ffi::{CStr, CString, c_void};
@@ -33,6 +35,10 @@ impl Gpuproxy {
     pub fn open(selector: &str) -> Result<Self> {
         let selector = CString::new(selector)?;
         let device = made(|out| unsafe { gp_device_open(selector.as_ptr(), out) })?;
+        Self::on(device, selector)
+    }
+
+    fn on(device: *mut gp_device, selector: CString) -> Result<Self> {
         let queue = made(|out| unsafe { gp_queue_create(device, null(), out) })?;
         Ok(Self {
             device,
@@ -65,7 +71,18 @@ impl Gpuproxy {
     }
 }
 
+impl Drop for Gpuproxy {
+    fn drop(&mut self) {
+        self.streams.iter().for_each(|queue| gp_release(queue.cast()));
+    }
+}
+
 impl Peer for Gpuproxy {
+    fn sibling(&self) -> Opener {
+        let (device, selector) = (self.device as usize, self.selector.clone());
+        Box::new(move || Ok(Box::new(Self::on(device as _, selector)?)))
+    }
+
     fn device(&self) -> String {
         let mut info: gp_device_info = unsafe { std::mem::zeroed() };
         unsafe { gp_device_get_info(self.device, &mut info) };
@@ -134,6 +151,16 @@ impl Peer for Gpuproxy {
                 dst.len() as u64,
             )
         })
+    }
+
+    fn start_write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        let (start, size) = (src.as_ptr().cast(), src.len() as u64);
+        check(unsafe { gp_write_async(self.queue, buffer.0 as _, offset as u64, start, size) })
+    }
+
+    fn start_read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        let (start, size) = (dst.as_mut_ptr().cast(), dst.len() as u64);
+        check(unsafe { gp_read_async(self.queue, buffer.0 as _, offset as u64, start, size) })
     }
 
     fn copy(
@@ -328,7 +355,7 @@ impl Peer for Gpuproxy {
 
     fn write_elsewhere(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
         if self.other_queue.is_null() {
-            self.other_queue = Self::open(self.selector.to_str()?)?.queue;
+            self.other_queue = Box::leak(Box::new(Self::open(self.selector.to_str()?)?)).queue;
         }
         self.finish()?;
         std::mem::swap(&mut self.queue, &mut self.other_queue);

@@ -1,7 +1,7 @@
 //! Plain OpenCL, on one in-order queue. No command asks for an event, which would slow it.
 
 use crate::kernels::KernelSource;
-use crate::peer::{Buffer, Peer, Prepared, Rect, Sides, Unsupported, enlist};
+use crate::peer::{Buffer, Opener, Peer, Prepared, Rect, Sides, Unsupported, enlist};
 use anyhow::{Context as _, Result, anyhow, ensure};
 use opencl3::command_queue::CommandQueue;
 use opencl3::context::Context;
@@ -36,7 +36,7 @@ macro_rules! enqueue {
 pub struct OpenCl {
     api: &'static cl3::OpenClRuntime,
     device: Device,
-    context: Context,
+    context: &'static Context,
     queue: CommandQueue,
     /// A kernel for each, with its arguments set, and its global and local sizes.
     prepared: Vec<(Kernel, [usize; 2], [usize; 2])>,
@@ -50,8 +50,15 @@ impl OpenCl {
             .flat_map(get_all_devices)
             .flatten();
         let device = Device::new(devices.next().context("there is no device")?);
-        let context = Context::from_device(&device)?;
-        let queue = CommandQueue::create_default(&context, 0)?;
+        Self::on(api, device, Box::leak(Context::from_device(&device)?.into()))
+    }
+
+    fn on(
+        api: &'static cl3::OpenClRuntime,
+        device: Device,
+        context: &'static Context,
+    ) -> Result<Box<dyn Peer>> {
+        let queue = CommandQueue::create_default(context, 0)?;
         Ok(Box::new(Self { api, device, context, queue, prepared: Vec::new() }))
     }
 
@@ -83,6 +90,11 @@ impl OpenCl {
 }
 
 impl Peer for OpenCl {
+    fn sibling(&self) -> Opener {
+        let Self { api, device, context, .. } = *self;
+        Box::new(move || Self::on(api, device, context))
+    }
+
     fn device(&self) -> String {
         self.device.name().unwrap_or_default()
     }
@@ -123,6 +135,11 @@ impl Peer for OpenCl {
             dst.len(),
             dst.as_mut_ptr().cast()
         ))
+    }
+
+    fn start_read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        let (start, size) = (dst.as_mut_ptr().cast(), dst.len());
+        enqueue!(self.clEnqueueReadBuffer(buffer.0 as _, 0, offset, size, start))
     }
 
     fn copy(
@@ -237,7 +254,7 @@ impl Peer for OpenCl {
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>> {
         let program = Program::create_and_build_from_source(
-            &self.context,
+            self.context,
             &[PRELUDE, source.native].concat(),
             "",
         )

@@ -1,15 +1,28 @@
 //! wgpu-native on Vulkan. Bind groups are made beforehand, many commands share a pass and a
-//! submission, and the buffer that reads go through is kept.
+//! submission, and the buffers that reads go through are kept.
 
 use super::wgpu_api::*;
 use crate::kernels::{KernelSource, Portable};
-use crate::peer::{Buffer, Peer, Prepared, Unsupported, enlist};
+use crate::peer::{Buffer, Opener, Peer, Prepared, Unsupported, enlist};
 use anyhow::{Result, ensure};
+use std::collections::VecDeque;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 /// So that the device runs one pass while the next is recorded, and a pass of independent launches uses each
 /// buffer once, which spares it barriers.
 const LAUNCHES_PER_SUBMISSION: usize = 1000;
+
+const READS_IN_FLIGHT: usize = 3;
+/// It aborts the process on a buffer that is over its limit, which this is within.
+const MAX_BUFFER_BYTES: usize = 1536 << 20;
+
+/// A read whose bytes are on their way to a buffer that the host can map.
+struct Read {
+    through: Buffer,
+    dst: *mut [u8],
+    is_mapped: Box<AtomicBool>,
+}
 
 pub struct Wgpu {
     api: Api,
@@ -18,7 +31,9 @@ pub struct Wgpu {
     queue: Object,
     encoder: Option<Object>,
     has_writes: bool,
-    readback: Option<(Buffer, usize)>,
+    reads: VecDeque<Read>,
+    /// Idle, each with its size.
+    readbacks: Vec<(Buffer, usize)>,
     /// A pipeline, a bind group and a grid.
     prepared: Vec<(Object, Object, [u32; 2])>,
 }
@@ -63,16 +78,29 @@ impl Wgpu {
             ))
             .into();
             let queue = (api.wgpuDeviceGetQueue)(device);
-            Ok(Box::new(Self {
-                api,
-                name,
-                device,
-                queue,
-                encoder: None,
-                has_writes: false,
-                readback: None,
-                prepared: Vec::new(),
-            }))
+            Ok(Self::on(api, name, device, queue))
+        }
+    }
+
+    fn on(api: Api, name: String, device: Object, queue: Object) -> Box<dyn Peer> {
+        let (encoder, has_writes, reads, readbacks, prepared) = Default::default();
+        Box::new(Self { api, name, device, queue, encoder, has_writes, reads, readbacks, prepared })
+    }
+
+    /// Until no more than `left` are in flight.
+    fn complete_reads(&mut self, left: usize) {
+        while self.reads.len() > left
+            && let Some(Read { through, dst, is_mapped }) = self.reads.pop_front()
+        {
+            unsafe {
+                while !is_mapped.load(SeqCst) {
+                    (self.api.wgpuDevicePoll)(self.device, 0, 0);
+                }
+                let src = (self.api.wgpuBufferGetConstMappedRange)(through.0, 0, dst.len());
+                dst.cast::<u8>().copy_from_nonoverlapping(src, dst.len());
+                (self.api.wgpuBufferUnmap)(through.0);
+            }
+            self.readbacks.push((through, dst.len()));
         }
     }
 
@@ -127,11 +155,19 @@ impl Wgpu {
 }
 
 impl Peer for Wgpu {
+    /// A device has one queue, which threads share.
+    fn sibling(&self) -> Opener {
+        let (Self { api, device, queue, .. }, name) = (self, self.name.clone());
+        let (api, device, queue) = (*api, *device, *queue);
+        Box::new(move || Ok(Self::on(api, name, device, queue)))
+    }
+
     fn device(&self) -> String {
         self.name.clone()
     }
 
     fn create(&mut self, size: usize) -> Result<Buffer> {
+        ensure!(size <= MAX_BUFFER_BYTES, Unsupported);
         Ok(self.allocate(STORAGE | COPY_SRC | COPY_DST, size))
     }
 
@@ -141,6 +177,7 @@ impl Peer for Wgpu {
     }
 
     fn write(&mut self, buffer: Buffer, offset: usize, src: &[u8]) -> Result<()> {
+        ensure!((offset | src.len()).is_multiple_of(4), Unsupported);
         unsafe {
             (self.api.wgpuQueueWriteBuffer)(
                 self.queue,
@@ -155,30 +192,32 @@ impl Peer for Wgpu {
     }
 
     fn read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
-        extern "C" fn mapped(_: u32, _: Text, _: usize, _: usize) {}
+        self.start_read(buffer, offset, dst).and_then(|()| self.finish())
+    }
+
+    fn start_read(&mut self, buffer: Buffer, offset: usize, dst: &mut [u8]) -> Result<()> {
+        extern "C" fn mapped(_: u32, _: Text, is_mapped: &AtomicBool, _: usize) {
+            is_mapped.store(true, SeqCst);
+        }
         let size = dst.len();
-        if let Some((old, _)) = self.readback.take_if(|(_, held)| *held != size) {
+        ensure!((offset | size).is_multiple_of(4), Unsupported);
+        while let Some((old, _)) = self.readbacks.pop_if(|(_, held)| *held != size) {
             self.release(old)?;
         }
-        let readback =
-            self.readback.unwrap_or_else(|| (self.allocate(MAP_READ | COPY_DST, size), size));
-        let (readback, _) = *self.readback.insert(readback);
-        self.copy(readback, 0, buffer, offset, size)?;
+        let kept = self.readbacks.pop().map(|(buffer, _)| buffer);
+        let through = kept.unwrap_or_else(|| self.allocate(MAP_READ | COPY_DST, size));
+        self.copy(through, 0, buffer, offset, size)?;
         self.submit();
+        let is_mapped = Box::<AtomicBool>::default();
         let callback = Callback {
             mode: SPONTANEOUS,
             function: mapped as *const () as usize,
-            ..Default::default()
+            user_data: [is_mapped.as_ptr() as usize, 0],
+            next: 0,
         };
-        unsafe {
-            (self.api.wgpuBufferMapAsync)(readback.0, MAP_READ, 0, size, callback);
-            self.finish()?;
-            dst.copy_from_slice(std::slice::from_raw_parts(
-                (self.api.wgpuBufferGetConstMappedRange)(readback.0, 0, size),
-                size,
-            ));
-            (self.api.wgpuBufferUnmap)(readback.0);
-        }
+        unsafe { (self.api.wgpuBufferMapAsync)(through.0, MAP_READ, 0, size, callback) };
+        self.reads.push_back(Read { through, dst, is_mapped });
+        self.complete_reads(READS_IN_FLIGHT - 1);
         Ok(())
     }
 
@@ -258,9 +297,14 @@ impl Peer for Wgpu {
         Ok(())
     }
 
+    fn flush(&mut self) {
+        self.submit();
+    }
+
     fn finish(&mut self) -> Result<()> {
         self.submit();
         unsafe { (self.api.wgpuDevicePoll)(self.device, 1, 0) };
+        self.complete_reads(0);
         Ok(())
     }
 }

@@ -1,0 +1,74 @@
+//! What each call costs the first time, in a process of its own.
+
+use crate::kernels::INCREMENT;
+use crate::peer::Peer;
+use crate::report::Report;
+use crate::row::{Amount, random_bytes};
+use anyhow::{Context, Result, ensure};
+use gpuproxy_cli::figures::timed;
+use std::process::Command;
+use std::time::{Duration, Instant};
+
+/// In the order that they are taken. Each but the first includes its wait.
+const STEPS: [&str; 6] = [
+    "open",
+    "create and write 4 KiB",
+    "launch",
+    "read 4 KiB",
+    "create and write 64 MiB",
+    "read 64 MiB",
+];
+const PROCESSES: usize = 3;
+
+/// Prints the nanoseconds of each step.
+pub fn take(open: impl FnOnce() -> Result<Box<dyn Peer>>) -> Result<()> {
+    let (source, mut found) = (random_bytes(64 << 20, 21), vec![1; 64 << 20]);
+    let start = Instant::now();
+    let peer = &mut *open()?;
+    let mut times = vec![start.elapsed()];
+    for (size, launches) in [(4096, true), (source.len(), false)] {
+        let (start, buffer) = (Instant::now(), peer.create(size)?);
+        peer.write(buffer, 0, &source[..size]).and_then(|()| peer.finish())?;
+        times.push(start.elapsed());
+        if launches {
+            let launch = peer.prepare(&INCREMENT, [1, 1], &[vec![buffer]])?;
+            times.push(timed(|| peer.launch(&launch).and_then(|()| peer.finish()))?);
+        }
+        times.push(timed(|| peer.read(buffer, 0, &mut found[..size]))?);
+        ensure!(found[256..size] == source[256..size], "wrong bytes came back");
+        ensure!(found[0] == source[0].wrapping_add(launches.into()), "a launch was lost");
+    }
+    times.iter().for_each(|time| println!("{}", time.as_nanos()));
+    Ok(())
+}
+
+/// Runs this program again for each column, which has [`take`] time it.
+pub fn report(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+    let names = STEPS.map(|step| format!("first call, {step}"));
+    if !names.iter().any(|name| is_wanted(name)) {
+        return Ok(());
+    }
+    let run = |column: &str| {
+        let mut again = Command::new(std::env::current_exe()?);
+        let output =
+            again.args(["--first-calls-of", column]).args(std::env::args_os().skip(1)).output()?;
+        ensure!(output.status.success(), "{column}: {}", String::from_utf8_lossy(&output.stderr));
+        let lines = str::from_utf8(&output.stdout)?.lines();
+        lines.map(|line| line.parse().map(Duration::from_nanos).context("a time")).collect()
+    };
+    let runs = report.names().map(|column| (0..PROCESSES).map(|_| run(column)).collect());
+    let runs: Vec<Vec<Vec<Duration>>> = runs.collect::<Result<_>>()?;
+    for (step, name) in names.iter().enumerate() {
+        let median = |runs: &Vec<Vec<Duration>>| {
+            let mut times = Vec::from_iter(runs.iter().map(|times| times[step]));
+            Some(*times.select_nth_unstable(PROCESSES / 2).1)
+        };
+        report.print_figures(
+            name,
+            Amount::Operations(1),
+            None,
+            &Vec::from_iter(runs.iter().map(median)),
+        );
+    }
+    Ok(())
+}
