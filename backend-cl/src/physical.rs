@@ -134,29 +134,20 @@ impl Physical {
             driver: format!("{} {}", platform.name()?, device.driver_version()?),
             kind,
             vendor_id: device.vendor_id()?,
-            limits: limits(device, target)?,
+            limits: limits(device, target, is_nvidia)?,
             spirv_version: (1, 6),
             capabilities: target.capabilities().filter(is_present).collect(),
         };
         let abilities = Abilities {
             max_allocation: device.max_mem_alloc_size()?,
-            // OpenCL states no limit. These are NVIDIA's, and for others what keeps global ids within 32 bits.
-            max_groups: [
-                if is_nvidia {
-                    i32::MAX as u32
-                } else {
-                    u32::MAX / info.limits.max_workgroup_size[0]
-                },
-                65_535,
-                65_535,
-            ],
             confines_to_range: u64::from(info.limits.native_alignment) <= GRANULE,
             compute_queues: if is_cpu { 1 } else { 3 },
             dma_queues: kind == DeviceKind::DiscreteGpu,
             copies_beside_kernels: true,
             dma_rects: None,
             fast_device_copy: is_cpu,
-            fast_kernel_read: false,
+            fast_small_kernels: false,
+            host_reads_uncached: false,
             // On an H100, staged reads reach 24 GB/s without allowing for it, and 40 with.
             slow_snooping: is_nvidia,
         };
@@ -191,7 +182,7 @@ impl Physical {
     }
 }
 
-fn limits(device: Device, target: Target) -> opencl3::Result<Limits> {
+fn limits(device: Device, target: Target, is_nvidia: bool) -> opencl3::Result<Limits> {
     let narrow = |number: usize| number.clamp(1, u32::MAX as usize) as u32;
     let buffers = narrow(
         device.max_parameter_size()?.min(MAX_PARAMETER_BYTES).saturating_sub(MAX_PUSH_BYTES)
@@ -199,6 +190,9 @@ fn limits(device: Device, target: Target) -> opencl3::Result<Limits> {
     );
     let (sizes, max_storage_range) =
         (device.max_work_item_sizes()?, device.max_mem_alloc_size()?.min(u32::MAX.into()));
+    let max_workgroup_size = [0, 1, 2].map(|axis| narrow(sizes.get(axis).copied().unwrap_or(1)));
+    // OpenCL states no limit. These are NVIDIA's, and for others what keeps global ids within 32 bits.
+    let along_x = if is_nvidia { i32::MAX as u32 } else { u32::MAX / max_workgroup_size[0] };
     Ok(Limits {
         memory_size: device.global_mem_size()?,
         max_storage_range,
@@ -210,7 +204,8 @@ fn limits(device: Device, target: Target) -> opencl3::Result<Limits> {
         max_uniform_bindings: buffers / 4,
         max_push_size: MAX_PUSH_BYTES as u32,
         max_shared_memory: narrow(device.local_mem_size()? as usize),
-        max_workgroup_size: [0, 1, 2].map(|axis| narrow(sizes.get(axis).copied().unwrap_or(1))),
+        max_workgroup_size,
+        max_groups: [along_x, 65_535, 65_535],
         max_workgroup_invocations: narrow(device.max_work_group_size()?),
         subgroup_size: target.subgroup_size(),
         compute_units: device.max_compute_units()?,

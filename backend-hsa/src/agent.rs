@@ -178,6 +178,8 @@ impl Gpu {
             max_shared_memory: pool(agent, HSA_AMD_SEGMENT_GROUP, 0)?.size as u32,
             max_workgroup_size: workgroup_size,
             max_workgroup_invocations: invocations,
+            // A packet counts work-items in 32 bits.
+            max_groups: [u32::MAX / invocations, 65_535, 65_535],
             subgroup_size: wave_size,
             // SAFETY: that is the attribute's type.
             compute_units: unsafe { about(agent, HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT) }?,
@@ -202,8 +204,6 @@ impl Gpu {
             && std::env::var("HSA_ENABLE_SDMA").as_deref() != Ok("0");
         let abilities = Abilities {
             max_allocation: memory_size,
-            // A packet counts work-items in 32 bits.
-            max_groups: [u32::MAX / invocations, 65_535, 65_535],
             confines_to_range: true,
             compute_queues: 3,
             dma_queues: true,
@@ -215,7 +215,9 @@ impl Gpu {
                 max_slice_pitch: 1 << 28,
             }),
             fast_device_copy: false,
-            fast_kernel_read: true,
+            fast_small_kernels: true,
+            // That would need the host data path's read cache invalidated first.
+            host_reads_uncached: false,
             slow_snooping: false,
         };
         // On these, AMD's own runtimes do not rely on the register.

@@ -4,6 +4,7 @@ use crate::descriptors::{Descriptor, DescriptorPools};
 use crate::device::Context;
 use crate::external::Signal;
 use crate::failed;
+use crate::fence::Fence;
 use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
@@ -59,6 +60,7 @@ pub(crate) struct Batch {
     /// Semaphores, each with its number if it is a timeline.
     pub waits: Vec<(vk::Semaphore, u64)>,
     pub signals: Vec<(vk::Semaphore, u64)>,
+    pub fence: Arc<Fence>,
     descriptor_pools: DescriptorPools,
     timestamps: Timestamps,
     context: Arc<Context>,
@@ -69,6 +71,7 @@ impl Batch {
         let info = vk::CommandPoolCreateInfo::default()
             .flags(vk::CommandPoolCreateFlags::TRANSIENT)
             .queue_family_index(family);
+        let fence = Fence::new(context.clone())?;
         // SAFETY: the device has queues of this family.
         let pool = unsafe { context.raw.create_command_pool(&info, None) }
             .map_err(failed("vkCreateCommandPool"))?;
@@ -84,6 +87,7 @@ impl Batch {
             recording: Recording::default(),
             waits: Vec::new(),
             signals: Vec::new(),
+            fence,
             descriptor_pools: DescriptorPools::new(context.clone()),
             timestamps: Timestamps::new(context.clone()),
             context,
@@ -237,8 +241,9 @@ impl hal::Batch for Batch {
         self.descriptor_pools.recycle();
         self.timestamps.recycle();
         let (device, flags) = (&self.context.raw, vk::CommandBufferUsageFlags::ONE_TIME_SUBMIT);
-        // SAFETY: the device is done with the command buffer.
+        // SAFETY: the device is done with the command buffer and the fence.
         unsafe {
+            Fence::renew(&mut self.fence)?;
             device
                 .reset_command_pool(self.pool, Default::default())
                 .map_err(failed("vkResetCommandPool"))?;
@@ -251,8 +256,7 @@ impl hal::Batch for Batch {
     }
 
     fn wait_for(&mut self, queue: &dyn hal::Queue, number: u64) -> Result<()> {
-        self.waits.push((downcast::<Queue>(queue).timeline, number));
-        Ok(())
+        downcast::<Queue>(queue).semaphore_for(number).map(|it| self.waits.push((it, number)))
     }
 
     fn bind_textures(&mut self, textures: &[hal::Texture]) {

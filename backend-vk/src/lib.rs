@@ -5,6 +5,7 @@ mod descriptors;
 mod device;
 mod external;
 mod features;
+mod fence;
 mod image;
 mod instance;
 mod kernel;

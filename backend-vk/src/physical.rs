@@ -30,11 +30,11 @@ pub(crate) struct Physical {
     pub dma_family: Option<Family>,
     /// Zero without the extension.
     pub max_push_descriptors: u32,
-    /// Of all kinds together, in one kernel.
     /// In a workgroup whose subgroups are held to the size that the limits state.
     pub max_pinned_subgroups: u32,
     /// As on Intel's and AMD's GPUs, where the driver otherwise chooses for each kernel.
     pub subgroups_vary: bool,
+    /// Of all kinds together, in one kernel.
     pub max_textures: u32,
     /// In nanoseconds.
     pub timestamp_period: f32,
@@ -81,7 +81,8 @@ impl Physical {
         // SAFETY: the chain holds only structs that the device knows.
         unsafe { instance.get_physical_device_properties2(handle, &mut chain) };
 
-        // The general family first: on an H100 a round trip takes 16 us there, and 42 on the compute-only one.
+        // A compute-only family first. On an H100 a round trip takes 2 us less there, and changing between two busy
+        // queues of the general family takes 100 us.
         let (compute, graphics) = (vk::QueueFlags::COMPUTE, vk::QueueFlags::GRAPHICS);
         let family = |most: u32, fits: &dyn Fn(vk::QueueFlags) -> bool| {
             let (index, family) =
@@ -92,8 +93,9 @@ impl Physical {
                 timestamp_bits: family.timestamp_valid_bits,
             })
         };
-        let compute_family = family(COMPUTE_QUEUES, &|flags| flags.contains(compute | graphics))
-            .or_else(|| family(COMPUTE_QUEUES, &|flags| flags.contains(compute)))?;
+        let compute_family =
+            family(COMPUTE_QUEUES, &|flags| flags & (compute | graphics) == compute)
+                .or_else(|| family(COMPUTE_QUEUES, &|flags| flags.contains(compute)))?;
         let dma_family = family(DMA_QUEUES, &|flags| {
             flags & !vk::QueueFlags::SPARSE_BINDING == vk::QueueFlags::TRANSFER
         });
@@ -110,7 +112,6 @@ impl Physical {
             } else {
                 u64::MAX
             }),
-            max_groups: properties.limits.max_compute_work_group_count,
             confines_to_range: features.confines_to_range(),
             compute_queues: (compute_family.queues as usize - 1).max(1),
             dma_queues: dma_family.is_some(),
@@ -118,7 +119,8 @@ impl Physical {
             dma_rects: None,
             fast_device_copy: kind == DeviceKind::Cpu,
             // On an H100, changing from kernels to the copy engine takes 2.5 us.
-            fast_kernel_read: kind != DeviceKind::Cpu,
+            fast_small_kernels: kind != DeviceKind::Cpu,
+            host_reads_uncached: true,
             slow_snooping: false,
         };
         let info = DeviceInfo {
@@ -221,6 +223,7 @@ fn limits(
         max_shared_memory: limits.max_compute_shared_memory_size,
         max_workgroup_size: limits.max_compute_work_group_size,
         max_workgroup_invocations: limits.max_compute_work_group_invocations,
+        max_groups: limits.max_compute_work_group_count,
         subgroup_size,
         compute_units,
     }

@@ -1,19 +1,44 @@
-//! A timeline semaphore, on a hardware queue that others may share.
+//! A count of batches, on a hardware queue that others may share. The host follows it by the batches' fences, and
+//! other queues by a timeline semaphore, which is signalled only while they want it.
 
 use crate::batch::Batch;
 use crate::device::{Context, SharedQueue};
 use crate::failed;
+use crate::fence::Fence;
 use ash::vk::{self, Handle};
-use gpuproxy_core::{Result, ensure, hal};
+use gpuproxy_core::{Result, hal};
+use parking_lot::Mutex;
 use smallvec::SmallVec;
 use std::any::Any;
+use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+/// After another queue has waited for this one, so many batches signal the semaphore themselves.
+const SIGNALLING_BATCHES: u64 = 256;
+
+#[derive(Default)]
+struct Submissions {
+    last: u64,
+    /// What the semaphore will reach.
+    signalled: u64,
+    signal_up_to: u64,
+}
+
+#[derive(Default)]
+struct Progress {
+    reached: u64,
+    /// Of the batches after that one, in order.
+    fences: VecDeque<Arc<Fence>>,
+}
+
 pub(crate) struct Queue {
+    /// Taken before the hardware queue.
+    submissions: Mutex<Submissions>,
+    progress: Mutex<Progress>,
     raw: SharedQueue,
     family: u32,
-    pub timeline: vk::Semaphore,
+    timeline: vk::Semaphore,
     context: Arc<Context>,
 }
 
@@ -27,7 +52,51 @@ impl Queue {
                 .raw
                 .create_semaphore(&vk::SemaphoreCreateInfo::default().push_next(&mut kind), None)
         };
-        Ok(Self { raw, family, timeline: timeline.map_err(failed("vkCreateSemaphore"))?, context })
+        let timeline = timeline.map_err(failed("vkCreateSemaphore"))?;
+        let (submissions, progress) = Default::default();
+        Ok(Self { submissions, progress, raw, family, timeline, context })
+    }
+
+    /// A timeline that reaches `number`, which is submitted, once that batch is complete.
+    pub fn semaphore_for(&self, number: u64) -> Result<vk::Semaphore> {
+        let mut submissions = self.submissions.lock();
+        submissions.signal_up_to = submissions.last + SIGNALLING_BATCHES;
+        if submissions.signalled < number {
+            // SAFETY: the number rises, and nothing is waited for.
+            unsafe {
+                self.send(&[], &[], &[(self.timeline, submissions.last)], vk::Fence::null())
+            }?;
+            submissions.signalled = submissions.last;
+        }
+        Ok(self.timeline)
+    }
+
+    /// # Safety
+    /// As `vkQueueSubmit`.
+    unsafe fn send(
+        &self,
+        waits: &[(vk::Semaphore, u64)],
+        commands: &[vk::CommandBuffer],
+        signals: &[(vk::Semaphore, u64)],
+        fence: vk::Fence,
+    ) -> Result<()> {
+        type Lists = (SmallVec<[vk::Semaphore; 8]>, SmallVec<[u64; 8]>);
+        let [(waits, awaited), (signals, numbers)]: [Lists; 2] =
+            [waits, signals].map(|list| list.iter().copied().unzip());
+        let stages =
+            SmallVec::<[_; 8]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, waits.len());
+        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
+            .wait_semaphore_values(&awaited)
+            .signal_semaphore_values(&numbers);
+        let info = vk::SubmitInfo::default()
+            .wait_semaphores(&waits)
+            .wait_dst_stage_mask(&stages)
+            .command_buffers(commands)
+            .signal_semaphores(&signals)
+            .push_next(&mut values);
+        // SAFETY: the caller's promise, and the queue is locked.
+        unsafe { self.context.raw.queue_submit(*self.raw.lock(), &[info], fence) }
+            .map_err(failed("vkQueueSubmit"))
     }
 }
 
@@ -47,45 +116,34 @@ impl hal::Queue for Queue {
     unsafe fn submit(&self, batch: &mut dyn hal::Batch, number: u64) -> Result<()> {
         let batch: &mut Batch =
             (batch as &mut dyn Any).downcast_mut().expect("a batch of this queue");
-        let commands = [batch.end()?];
-        batch.signals.push((self.timeline, number));
-        let (signals, numbers): (SmallVec<[_; 2]>, SmallVec<[_; 2]>) =
-            batch.signals.iter().copied().unzip();
-        let (timelines, awaited): (SmallVec<[_; 8]>, SmallVec<[_; 8]>) =
-            batch.waits.iter().copied().unzip();
-        let stages =
-            SmallVec::<[_; 8]>::from_elem(vk::PipelineStageFlags::ALL_COMMANDS, awaited.len());
-        let mut values = vk::TimelineSemaphoreSubmitInfo::default()
-            .wait_semaphore_values(&awaited)
-            .signal_semaphore_values(&numbers);
-        let info = vk::SubmitInfo::default()
-            .wait_semaphores(&timelines)
-            .wait_dst_stage_mask(&stages)
-            .command_buffers(&commands)
-            .signal_semaphores(&signals)
-            .push_next(&mut values);
-        // SAFETY: the queue is locked, the numbers rise, and all that is waited for has been submitted.
-        unsafe { self.context.raw.queue_submit(*self.raw.lock(), &[info], vk::Fence::null()) }
-            .map_err(failed("vkQueueSubmit"))
+        let (commands, mut submissions) = ([batch.end()?], self.submissions.lock());
+        let signals = number <= submissions.signal_up_to;
+        batch.signals.extend(signals.then_some((self.timeline, number)));
+        // SAFETY: the numbers rise, all that is waited for has been submitted, and the fence is unsignalled.
+        unsafe { self.send(&batch.waits, &commands, &batch.signals, batch.fence.raw) }?;
+        submissions.last = number;
+        if signals {
+            submissions.signalled = number;
+        }
+        self.progress.lock().fences.push_back(batch.fence.clone());
+        Ok(())
     }
 
     fn reached(&self) -> Result<u64> {
-        // SAFETY: the semaphore is live.
-        let number = unsafe { self.context.raw.get_semaphore_counter_value(self.timeline) };
-        let number = number.map_err(failed("vkGetSemaphoreCounterValue"))?;
-        // No batch has this number. A driver may release every waiter with it after a fault.
-        ensure!(number != u64::MAX, DeviceLost, "the driver abandoned its work");
-        Ok(number)
+        let mut progress = self.progress.lock();
+        while progress.fences.front().map_or(Ok(false), |fence| fence.is_signalled())? {
+            progress.fences.pop_front();
+            progress.reached += 1;
+        }
+        Ok(progress.reached)
     }
 
     fn sleep_until(&self, number: u64, timeout: Duration) -> Result<()> {
-        let (timelines, numbers) = ([self.timeline], [number]);
-        let info = vk::SemaphoreWaitInfo::default().semaphores(&timelines).values(&numbers);
-        // SAFETY: the semaphore is live.
-        match unsafe { self.context.raw.wait_semaphores(&info, timeout.as_nanos() as u64) } {
-            Err(vk::Result::TIMEOUT) => Ok(()),
-            result => result.map_err(failed("vkWaitSemaphores")),
-        }
+        let progress = self.progress.lock();
+        let ahead = number.checked_sub(progress.reached + 1);
+        let fence = ahead.and_then(|ahead| progress.fences.get(ahead as usize)).cloned();
+        drop(progress);
+        fence.map_or(Ok(()), |fence| fence.sleep(timeout))
     }
 
     fn drain(&self) {

@@ -33,6 +33,12 @@ impl Marks {
     }
 
     #[inline]
+    pub fn without(mut self, timeline: usize) -> Self {
+        self.0[timeline] = 0;
+        self
+    }
+
+    #[inline]
     pub fn is_empty(&self) -> bool {
         self.0.iter().fold(0, |any, number| any | number) == 0
     }

@@ -28,8 +28,6 @@ pub const GRANULE: u64 = 512;
 pub struct Abilities {
     /// Larger buffers are made of several allocations.
     pub max_allocation: u64,
-    /// Larger grids are split.
-    pub max_groups: [u32; 3],
     /// Whether a kernel is confined to the range bound, so that buffers can share an allocation.
     pub confines_to_range: bool,
     /// How many [`QueueRole::Compute`] queues run side by side.
@@ -42,8 +40,10 @@ pub struct Abilities {
     pub dma_rects: Option<RectLimits>,
     /// Whether [`Batch::copy`] beats a kernel within device memory, as it does on a CPU.
     pub fast_device_copy: bool,
-    /// Whether a kernel beats it in bringing a few bytes to the host.
-    pub fast_kernel_read: bool,
+    /// Whether a kernel beats it in moving a few bytes across the link.
+    pub fast_small_kernels: bool,
+    /// Whether the host may read what has been published through a [`Mapping`] that is not cached.
+    pub host_reads_uncached: bool,
     /// Whether DMA is slow into lines that a core's own cache holds.
     pub slow_snooping: bool,
 }
@@ -216,7 +216,7 @@ pub enum Crossing<'a> {
 pub trait Buffer: Any + Send + Sync {
     fn mapping(&self) -> Option<Mapping>;
 
-    /// Whether each dispatch copies the range that it is given to the device and back.
+    /// Whether each dispatch copies the range that it is given to the device and back. Any queue can copy such a buffer.
     fn is_mirrored(&self) -> bool {
         false
     }
@@ -311,7 +311,7 @@ pub trait Batch: Any + Send {
     /// one, here or earlier. Not on an upload or download queue.
     ///
     /// # Safety
-    /// Only that of the trait.
+    /// The object outlives the batch's completion.
     unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()>;
 
     /// # Safety

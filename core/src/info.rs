@@ -42,6 +42,8 @@ pub struct Limits {
     pub max_shared_memory: u32,
     pub max_workgroup_size: [u32; 3],
     pub max_workgroup_invocations: u32,
+    /// Of one dispatch. A portable kernel's grid is split to fit.
+    pub max_groups: [u32; 3],
     pub subgroup_size: u32,
     /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
     pub compute_units: u32,

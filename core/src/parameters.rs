@@ -11,6 +11,9 @@ use std::borrow::Cow;
 /// More than any driver takes by value.
 const MAX_VALUE_BYTES: usize = 32 << 10;
 
+/// A driver may start each piece of local memory at a multiple of its type's size, which is at most this.
+const LARGEST_TYPE: u64 = 128;
+
 impl<'a> Launch<'a> {
     /// Fills in `bound`, and `push` with the shape and the parameters.
     pub(crate) fn bind_native(
@@ -37,7 +40,7 @@ impl<'a> Launch<'a> {
             let (parameter, bound) =
                 value.and_then(|value| parameter(device, binding, value)).map_err(about)?;
             if let Parameter::Local(size) = parameter {
-                local_bytes += u64::from(size);
+                local_bytes = local_bytes.next_multiple_of(LARGEST_TYPE) + u64::from(size);
             }
             parameter.append_to(&mut encoded);
             self.bound.extend(bound.map(|bound| (index, bound)));
@@ -49,6 +52,23 @@ impl<'a> Launch<'a> {
             "{kernel} needs {local_bytes} bytes of local memory; the device's limit is {most}"
         );
         self.push = Cow::Owned(encoded);
+        self.check_grid()
+    }
+
+    /// Only a portable kernel's grid can be split to fit the device.
+    pub(crate) fn check_grid(&self) -> Result<()> {
+        if !self.kernel.is_native() {
+            return Ok(());
+        }
+        let (kernel, groups, most) =
+            (&self.kernel, self.groups, self.kernel.device().info().limits.max_groups);
+        // With no workgroup size, the first axis counts work-items.
+        let first = usize::from(Shape::decode(&self.push)?.0.workgroup_size == [0; 3]);
+        ensure!(
+            (first..3).all(|axis| groups[axis] <= most[axis]),
+            Limit,
+            "{kernel} is native, so its grid of {groups:?} cannot be split to fit the device's {most:?}"
+        );
         Ok(())
     }
 }

@@ -286,7 +286,7 @@ impl Queue {
                 (Some(dst), None) => {
                     Command::Write { dst, src: Payload::Loan(Loan::new(src.cast_mut())) }
                 }
-                (None, Some(src)) => Command::Read { src, dst: Loan::new(dst) },
+                (None, Some(src)) => Command::Read { src, dst: Loan::new(dst).awaited(waits) },
                 (None, None) if waits => {
                     return self.wait_for_all().map(|()| dst.copy_from(src, size as usize));
                 }

@@ -5,8 +5,10 @@ use crate::protocol::{Call, Id, Request, Rows, Span};
 use crate::window::{SLOTS, Window};
 use gpuproxy_core::Result;
 use gpuproxy_core::rect::{self, Part};
+use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::io;
+use std::sync::OnceLock;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -22,6 +24,29 @@ pub fn part_of(rows: Rows, Part { corner, extent }: Part) -> Rows {
     Rows { hull: Span { offset, size: rows.pitches.reach(extent), ..rows.hull }, extent, ..rows }
 }
 
+/// A transfer's parts, which any number of channels take turns at. The first to ask sets their size.
+pub struct Chunks {
+    rows: Rows,
+    left: OnceLock<Mutex<Box<dyn Iterator<Item = Part> + Send>>>,
+}
+
+impl Chunks {
+    pub fn of(rows: Rows) -> Self {
+        Self { rows, left: OnceLock::new() }
+    }
+
+    fn next(&self, window: &Window) -> Option<Part> {
+        let cut = || {
+            let most = (self.rows.bytes() / 8).clamp(MIN_CHUNK, window.slot_bytes());
+            let fits =
+                move |part: Part| (part.extent.iter().product::<u64>() <= most).then_some(part);
+            Mutex::new(Box::new(rect::parts(self.rows.extent, fits)) as _)
+        };
+        self.left.get_or_init(cut).lock().next()
+    }
+}
+
+#[derive(Clone, Copy)]
 pub struct Bulk {
     pub stream: Id,
     pub rows: Rows,
@@ -34,20 +59,19 @@ impl Bulk {
     /// `copy` fills a slot with a part's bytes, or takes them from it.
     pub fn run(
         self,
+        chunks: &Chunks,
         Channel { reader, writer }: &mut Channel,
         window: &mut Window,
         mut copy: impl FnMut(Part, &mut [u8]) -> Result<()>,
     ) -> io::Result<Result<()>> {
         let Self { stream, rows, direction, after } = self;
         let is_put = direction == Direction::ToServer;
-        let most = (rows.bytes() / 8).clamp(MIN_CHUNK, window.slot_bytes());
-        let fits = |part: Part| (part.extent.iter().product::<u64>() <= most).then_some(part);
-        let mut chunks = rect::parts(rows.extent, fits).zip((0..SLOTS as u8).cycle());
+        let mut slots = (0..SLOTS as u8).cycle();
         let (mut asked, mut outcome) = (VecDeque::new(), Ok(()));
         loop {
             if asked.len() < SLOTS
                 && outcome.is_ok()
-                && let Some((part, slot)) = chunks.next()
+                && let Some((part, slot)) = chunks.next(window).zip(slots.next())
             {
                 let rows = part_of(rows, part);
                 if is_put {

@@ -3,7 +3,6 @@
 use crate::connection::Connection;
 use crate::line::{Line, Recovery};
 use bytes::{Buf, BytesMut};
-
 use serde::Serialize;
 use serde::de::{Deserialize, DeserializeOwned};
 use std::io;
@@ -16,6 +15,13 @@ const MAX_MESSAGE_BYTES: usize = 80 << 20;
 const READ_BYTES: usize = 128 << 10;
 /// A reply that comes within this is seen without a sleep, from which waking takes longer than a command.
 const SPIN: Duration = Duration::from_micros(60);
+
+/// Offers the core to others between looks.
+pub fn spin_until(end: Instant, is_done: impl Fn() -> bool) {
+    while !is_done() && Instant::now() < end {
+        std::thread::yield_now();
+    }
+}
 
 fn codec() -> LengthDelimitedCodec {
     LengthDelimitedCodec::builder().max_frame_length(MAX_MESSAGE_BYTES).new_codec()
@@ -75,10 +81,7 @@ impl Reader {
             if let Some(frame) = self.buffered_frame()? {
                 return Ok(frame);
             }
-            let start = Instant::now();
-            while !self.line.has_input()? && start.elapsed() < SPIN {
-                std::thread::yield_now();
-            }
+            spin_until(Instant::now() + SPIN, || self.line.has_input().unwrap_or(true));
             let count = self.line.read(&mut self.room)?;
             self.frames.extend_from_slice(&self.room[..count]);
         }

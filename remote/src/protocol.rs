@@ -11,7 +11,7 @@ use gpuproxy_core::native::NativeFormat;
 use gpuproxy_core::rect::{Extent, Pitches};
 use gpuproxy_core::{DeviceInfo, Error, clock};
 use serde::{Deserialize, Serialize};
-use serde_bytes::Bytes;
+use serde_bytes::{ByteBuf, Bytes};
 use smallvec::SmallVec;
 
 /// To be raised with any change to what is sent, core's own types included.
@@ -26,6 +26,9 @@ pub const MAX_GUESTS: usize = 64;
 pub const CREDIT: u64 = 16 << 20;
 /// The least that a buffer takes of that.
 pub const MIN_CHARGE: u64 = 64 << 10;
+
+/// A larger read is a call, so that its bytes delay no report.
+pub const MAX_FETCHED_BYTES: u64 = 32 << 10;
 
 /// Of an object. The client chooses it.
 pub type Id = u64;
@@ -141,6 +144,8 @@ pub enum Order<'a> {
     Point {
         stream: Id,
         timeline: u8,
+        /// To be read first, and reported with the point.
+        fetch: Option<Span>,
     },
     /// Has the worker look for another of the client's sessions among the servers that it trusts.
     Meet {
@@ -199,6 +204,8 @@ pub enum Report {
         timeline: u8,
         points: u64,
         times: Vec<u64>,
+        /// For each of those points that fetches. `None` where the read would have held up other orders.
+        fetched: Vec<Option<ByteBuf>>,
         now: u64,
     },
     /// What the device's other clients want of it.

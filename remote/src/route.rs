@@ -39,7 +39,9 @@ impl Route {
             ),
             _ => return None,
         };
-        let (place, rest) = rest.rsplit_once(end).unwrap_or((rest, ""));
+        // A host has no slash, though a device's name may; a path may have any character.
+        let parts = if tls.is_some() { rest.split_once(end) } else { rest.rsplit_once(end) };
+        let (place, rest) = parts.unwrap_or((rest, ""));
         let place = place.trim().to_owned();
         Some(
             tls.transpose().map(|tls| {

@@ -194,6 +194,14 @@ fn a_graph_refuses_what_it_cannot_hold_and_a_bad_change_changes_nothing() {
     assert_fails(shared_rig(Disguise::NoBar).queue.replay(&graph), WrongDevice, &["graph"]);
     rig.queue.release(&ones).unwrap();
     assert_fails(rig.queue.replay(&graph), InvalidValue, &["outside use"]);
+    let (indirect, grid) = (rig.device.create_graph().unwrap(), rig.buffer(&[1_u32; 3]));
+    indirect
+        .recorder()
+        .launch_indirect(&rig.kernel("double"), &grid, 0, &[Arg::buffer(0, &sums)])
+        .unwrap();
+    rig.queue.release(&sums).unwrap();
+    assert_fails(rig.queue.replay(&indirect), InvalidValue, &["outside use"]);
+    rig.queue.acquire(&sums).unwrap();
     rig.queue.acquire(&ones).and_then(|()| rig.queue.replay(&graph)).unwrap();
     assert_eq!(rig.read::<u32>(&sums), [1; 64]);
 }

@@ -26,6 +26,7 @@ mod scheduling;
 mod selection;
 mod sharing;
 mod steps;
+mod streaming;
 mod texels;
 mod trace;
 mod transfers;

@@ -64,20 +64,21 @@ impl hal::Driver for Driver {
             compute_queues: 3,
             dma_queues: true,
             fast_device_copy: false,
-            fast_kernel_read: true,
+            fast_small_kernels: true,
+            host_reads_uncached: true,
             ..real
         };
         let abilities = match self.disguise {
             Disguise::LargeBar => discrete,
             Disguise::NoBar => {
-                Abilities { confines_to_range: false, fast_kernel_read: false, ..discrete }
+                Abilities { confines_to_range: false, fast_small_kernels: false, ..discrete }
             }
             Disguise::Cramped => {
                 (info.limits.max_storage_range, info.limits.max_push_size) = (2 << 20, 48);
                 (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
+                info.limits.max_groups = [65_535, 3, 2];
                 Abilities {
                     max_allocation: 17 << 20,
-                    max_groups: [65_535, 3, 2],
                     compute_queues: 1,
                     dma_queues: false,
                     copies_beside_kernels: false,
@@ -279,9 +280,7 @@ impl hal::Batch for Batch {
         let limits = &self.shared.info.limits;
         assert!(
             !self.is_dma
-                && (0..3).all(
-                    |axis| (1..=self.shared.abilities.max_groups[axis]).contains(&groups[axis])
-                )
+                && (0..3).all(|axis| (1..=limits.max_groups[axis]).contains(&groups[axis]))
         );
         let alignment = limits.storage_alignment.min(limits.uniform_alignment).into();
         assert!(
@@ -300,7 +299,9 @@ impl hal::Batch for Batch {
         let apart = !std::ptr::addr_eq(dst.buffer, src.buffer)
             || dst.offset.abs_diff(src.offset) >= dst.size;
         assert!(dst.size == src.size && dst.size > 0 && apart);
-        assert!(self.is_dma || self.shared.abilities.copies_beside_kernels);
+        assert!(
+            self.is_dma || self.shared.abilities.copies_beside_kernels || dst.buffer.is_mirrored()
+        );
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }

@@ -39,7 +39,7 @@ fn filtered(frame: &[u8], row: usize, at: usize) -> u8 {
 
 pub fn rows(scale: Scale) -> [Row; 2] {
     let size @ [width, height] = if scale.smoke { [512, 160] } else { [3840, 2160] };
-    let (bytes, count) = (width * height * 4, if scale.smoke { HELD } else { 8 * HELD });
+    let (bytes, count) = (width * height * 4, if scale.smoke { HELD } else { 3 * HELD });
     [("", Host::Malloc), (", pinned", Host::Pinned)].map(|(suffix, host)| {
         let name = format!("program: each 4K frame through a filter{suffix}");
         Row::new(name, Amount::Operations(count), move |trial| {

@@ -36,6 +36,7 @@ pub struct Rect<'a> {
 #[derive(Clone, Copy)]
 pub struct Loan {
     address: *mut u8,
+    is_awaited: bool,
 }
 
 // SAFETY: whoever made the loan promised the memory to whichever thread runs the command.
@@ -47,7 +48,23 @@ impl Loan {
     /// # Safety
     /// The memory is valid for the command's size, and untouched by others, until it is complete.
     pub unsafe fn new(address: *mut u8) -> Self {
-        Self { address }
+        Self { address, is_awaited: false }
+    }
+
+    /// Says whether the lender waits for the command, so that nothing is gained by finishing it in the background.
+    pub fn awaited(self, is_awaited: bool) -> Self {
+        Self { is_awaited, ..self }
+    }
+
+    pub fn is_awaited(self) -> bool {
+        self.is_awaited
+    }
+
+    /// # Safety
+    /// The loan has that many bytes.
+    pub unsafe fn skip(self, bytes: u64) -> Self {
+        // SAFETY: the caller's promise.
+        Self { address: unsafe { self.address.add(bytes as usize) }, ..self }
     }
 
     pub fn address(self) -> *mut u8 {
@@ -92,7 +109,7 @@ impl GridPart {
 
 pub struct Launch<'a> {
     pub kernel: Cow<'a, Kernel>,
-    /// None is zero.
+    /// Workgroups on each axis; no count is zero.
     pub groups: [u32; 3],
     /// The groups to run, if not all. They still see the ids and the counts of the whole grid.
     pub part: Option<Box<GridPart>>,
@@ -169,9 +186,9 @@ pub enum Command<'a> {
     },
     CopyImage(ImageCopy<'a>),
     Replay(Arc<Sequence>),
-    /// An executor has nothing to do for these two. This one reads its object, and so has it brought to the device.
+    /// Counts as a read, which brings the object to the device. The executor does nothing.
     Migrate(Backing),
-    /// This one only has times.
+    /// Does nothing; a timed queue stamps it.
     Mark,
     /// To outside use, or back from it.
     HandOver {

@@ -8,6 +8,7 @@ use super::replay::Replay;
 use super::scatter::Scatter;
 use super::storage::Access;
 use super::timing::ClockOffset;
+use super::transfer::BulkDelivery;
 use crate::command::Loan;
 use crate::executor::{Marks, Stamp};
 use crate::hal::{self, MemoryKind};
@@ -19,6 +20,8 @@ use std::sync::atomic::Ordering::Relaxed;
 pub(super) const SCRATCH_BYTES: u64 = 1 << 20;
 /// Enough that a submission's cost is lost among them, and few enough that the device starts soon.
 const MAX_OPERATIONS: usize = 1024;
+/// A batch of this many is worth a submission whatever follows it.
+pub(super) const MANY_OPERATIONS: usize = 256;
 
 /// Bytes of the scratch to copy to the host once the batch is complete.
 struct Delivery {
@@ -90,6 +93,7 @@ pub(super) struct Batch {
     hazards: Hazards,
     pipelines: Vec<Arc<Pipeline>>,
     deliveries: Vec<Delivery>,
+    pub bulk_deliveries: Vec<BulkDelivery>,
     replays: Vec<Arc<Replay>>,
     stamps: Vec<Stamp>,
     /// When it was sealed, if it has stamps.
@@ -101,7 +105,7 @@ pub(super) struct Batch {
 impl Batch {
     pub fn new(raw: Box<dyn hal::Batch>, lane: usize) -> Box<Self> {
         let (recording, scratch, scatter, number, waits, operations) = Default::default();
-        let (writes_for_host, hazards, pipelines, deliveries) = Default::default();
+        let (writes_for_host, hazards, pipelines, deliveries, bulk_deliveries) = Default::default();
         let (replays, stamps, sealed, is_heavy) = Default::default();
         Box::new(Self {
             raw,
@@ -116,6 +120,7 @@ impl Batch {
             hazards,
             pipelines,
             deliveries,
+            bulk_deliveries,
             replays,
             stamps,
             sealed,
@@ -126,6 +131,16 @@ impl Batch {
     #[inline]
     pub fn is_full(&self) -> bool {
         self.operations >= MAX_OPERATIONS
+    }
+
+    #[inline]
+    pub fn is_large(&self) -> bool {
+        self.operations >= MANY_OPERATIONS
+    }
+
+    #[inline]
+    pub fn is_bulky(&self) -> bool {
+        !self.bulk_deliveries.is_empty()
     }
 
     #[inline]
@@ -161,7 +176,7 @@ impl Batch {
     #[inline]
     pub fn note(&mut self, Access { span, writes }: Access) {
         span.storage.note_use(self.lane, self.number, writes);
-        self.writes_for_host |= writes && span.storage.is_read_by_host;
+        self.writes_for_host |= writes && span.storage.allocation.block.mapping.is_some();
     }
 
     #[inline]
@@ -239,6 +254,7 @@ impl Batch {
                 dst.address().copy_from_nonoverlapping(self.scratch.address(offset), size as usize)
             };
         }
+        self.bulk_deliveries.drain(..).for_each(BulkDelivery::make);
         self.raw.retire();
         self.pipelines.clear();
         self.replays.clear();

@@ -96,7 +96,7 @@ pub(super) fn alignment(hardware: &Hardware) -> u64 {
 /// The most that one dispatch covers, leaving room to widen it into a window.
 #[inline]
 pub(super) fn max_window(hardware: &Hardware) -> u64 {
-    let by_groups = u64::from(hardware.abilities.max_groups[0]) * COPY_GROUP_UNITS * UNIT;
+    let by_groups = u64::from(hardware.limits.max_groups[0]) * COPY_GROUP_UNITS * UNIT;
     (hardware.limits.max_storage_range.min(by_groups).min(1 << 31) & !(GRANULE - 1)) - 2 * GRANULE
 }
 

@@ -117,14 +117,10 @@ impl EngineKernel {
         windowed: bool,
         soft: &[SoftTexture],
     ) -> Result<Arc<Pipeline>> {
-        let Some(portable) = &self.portable else {
-            let (kernel, groups, most) =
-                (&launch.kernel, launch.groups, hardware.abilities.max_groups);
-            return Err(error!(
-                Limit,
-                "{kernel} is native, so its grid of {groups:?} cannot be split to fit the device's {most:?}"
-            ));
-        };
+        let portable = self
+            .portable
+            .as_ref()
+            .ok_or_else(|| error!(Internal, "a native kernel has one form"))?;
         let mut binding_counts = SmallVec::from_elem(0, launch.kernel.interface().bindings.len());
         let elements =
             launch.bound.iter().map(|it| it.0).chain(launch.textures.iter().map(|it| it.binding));

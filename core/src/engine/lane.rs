@@ -1,13 +1,14 @@
 //! A hardware queue and its timeline: gathers operations into batches, submits them and retires them.
 
 use super::batch::Batch;
+use super::habit::Habit;
 use super::storage::Storage;
 use super::timing::ClockOffset;
 use super::worker::Worker;
 use super::{Hardware, TIMED_LANE};
-use crate::Result;
 use crate::executor::{Marks, TIMELINES, Waker};
 use crate::hal::{self, QueueRole};
+use crate::{Result, clock};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
@@ -17,14 +18,37 @@ use std::time::{Duration, Instant};
 
 /// A producer waits while this many batches are unfinished, which bounds memory.
 const MAX_BATCHES: u64 = 8;
-/// Waking from a driver's sleep takes 30 us on an H100, which is 3% of a wait this long.
-const GPU_SPIN: Duration = Duration::from_millis(1);
+/// Waking from a driver's sleep takes up to 150 us on an H100, which is 3% of a wait this long.
+const GPU_SPIN: Duration = Duration::from_millis(5);
 /// After this, a spinning waiter offers its core to others between looks.
 const BUSY_SPIN: Duration = Duration::from_micros(50);
 /// How often a sleeping waiter looks whether the device was lost elsewhere.
 const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 /// How often a producer that waits for the worker looks whether it is still there.
 const HANDOVER: Duration = Duration::from_millis(10);
+
+/// For a lock that is held for microseconds, which is less than a sleep on it would take.
+#[inline]
+fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    #[cold]
+    fn spin<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+        let mut guard = None;
+        spin_until(BUSY_SPIN, || {
+            guard = (!mutex.is_locked()).then(|| mutex.try_lock()).flatten();
+            guard.is_some()
+        });
+        guard
+    }
+    mutex.try_lock().or_else(|| spin(mutex)).unwrap_or_else(|| mutex.lock())
+}
+
+/// It does not give up its core, so `most` is to be brief.
+pub(super) fn spin_until(most: Duration, mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() && start.elapsed() < most {
+        (0..8).for_each(|_| std::hint::spin_loop());
+    }
+}
 
 #[derive(Default)]
 struct Open {
@@ -54,6 +78,10 @@ struct Progress {
     completed: AtomicU64,
     /// There is an open batch, for the worker to submit.
     gathering: AtomicBool,
+    /// It is held back for the flush that its producer's habit promises.
+    held: AtomicBool,
+    /// The last batch with deliveries so large that only a thread that waits for it, or the worker, makes them.
+    last_bulky: AtomicU64,
 }
 
 pub(super) struct Lane {
@@ -71,6 +99,10 @@ pub(super) struct Lane {
     spares: Mutex<Spares>,
     /// Released buffers, each with the last batch that uses it.
     orphans: Mutex<Vec<(u64, Arc<Storage>)>>,
+    waiters: OwnLine<AtomicU64>,
+    /// Only one waiter at a time asks the driver, whose locks submissions need too.
+    polling: OwnLine<Mutex<()>>,
+    pub habit: Habit,
     pub worker: Worker,
     pub hardware: Arc<Hardware>,
 }
@@ -79,33 +111,27 @@ impl Lane {
     pub fn start(hardware: Arc<Hardware>, index: usize, role: QueueRole) -> Result<Arc<Self>> {
         let queue =
             hardware.device.create_queue(role).map_err(|error| hardware.report(error))?.into();
-        let (
-            open,
-            progress,
-            joined,
-            taken,
-            submission_turn,
-            retirement_turn,
-            in_flight,
-            spares,
-            orphans,
-            worker,
-        ) = Default::default();
         let lane = Arc::new(Self {
             queue,
             index,
-            open,
-            progress,
-            joined,
-            taken,
-            submission_turn,
-            retirement_turn,
-            in_flight,
-            spares,
-            orphans,
-            worker,
+            open: OwnLine::default(),
+            progress: OwnLine::default(),
+            joined: OwnLine::default(),
+            taken: Condvar::new(),
+            submission_turn: Mutex::default(),
+            retirement_turn: Mutex::default(),
+            in_flight: Mutex::default(),
+            spares: Mutex::default(),
+            orphans: Mutex::default(),
+            waiters: OwnLine::default(),
+            polling: OwnLine::default(),
+            habit: Habit::default(),
+            worker: Worker::default(),
             hardware,
         });
+        // So that the first command does not pay for it.
+        let first = lane.begin_batch().map_err(|error| lane.hardware.report(error))?;
+        lane.spares.lock().begun = Some(first);
         Worker::spawn(&lane)?;
         Ok(lane)
     }
@@ -144,8 +170,22 @@ impl Lane {
         self.joined.0.load(Relaxed)
     }
 
+    #[inline]
+    fn operations(&self) -> u64 {
+        self.newest() + self.joined()
+    }
+
     pub fn is_gathering(&self) -> bool {
         self.progress.0.gathering.load(SeqCst)
+    }
+
+    pub fn is_holding(&self) -> bool {
+        self.progress.0.held.load(SeqCst)
+    }
+
+    /// Whether finished batches are waiting, or soon will be, for a thread to copy much memory.
+    pub fn has_bulky_deliveries(&self) -> bool {
+        !self.is_complete(self.progress.0.last_bulky.load(SeqCst))
     }
 
     /// Has `operation` record into a batch with `scratch_bytes` to spare, which starts after `waits`, all of
@@ -157,7 +197,7 @@ impl Lane {
         scratch_bytes: u64,
         operation: impl FnOnce(&Hardware, &mut Batch),
     ) -> Result<u64> {
-        let mut open = self.open.0.lock();
+        let mut open = lock_soon(&self.open.0);
         let is_new = loop {
             let must_wait = waits.iter().any(|&(lane, number)| number > open.awaited.0[lane.index]);
             match &open.batch {
@@ -181,16 +221,27 @@ impl Lane {
                     self.wait(oldest, None)?;
                 }
             }
-            open = self.open.0.lock();
+            open = lock_soon(&self.open.0);
         };
         let batch = open.batch.as_mut().expect("just found or opened");
         let reserved =
             if scratch_bytes > 0 { batch.ensure_scratch(&self.hardware) } else { Ok(()) };
         let recorded = reserved.map(|()| operation(&self.hardware, batch));
         let number = batch.number;
+        if batch.is_bulky() {
+            self.progress.0.last_bulky.store(number, SeqCst);
+        }
+        let is_held = is_new && self.may_hold() && !batch.is_large();
         // An idle device starts at once. A busy one, or a stream of work, is the worker's to feed.
         if self.index == TIMED_LANE {
             // Its streams submit each command, with its stamps.
+        } else if is_held {
+            self.progress.0.held.store(true, SeqCst);
+            self.progress.0.gathering.store(true, SeqCst);
+            // Either the worker sees the batch before it rests, or this sees that it rests.
+            if !self.worker.is_watchful() {
+                self.worker.alert();
+            }
         } else if !self.worker.is_alert()
             && !batch.is_heavy
             && (batch.is_full() || is_new && self.has_reached(number - 1)?)
@@ -202,8 +253,19 @@ impl Lane {
             self.worker.alert();
         } else {
             self.joined.0.store(self.joined() + 1, Relaxed);
+            if batch.is_large() && !self.worker.is_alert() {
+                self.worker.alert();
+            }
         }
         recorded.map(|()| number)
+    }
+
+    /// Whether a batch that has just been opened can be left for its producer to flush.
+    #[inline]
+    fn may_hold(&self) -> bool {
+        let now = clock::now();
+        self.habit.note_opening(self.operations(), now);
+        self.habit.expects_flush(now) && self.worker.is_watchful()
     }
 
     fn open_batch(&self, open: &mut Open, waits: &[(&Lane, u64)]) -> Result<()> {
@@ -233,9 +295,10 @@ impl Lane {
 
     /// Submits the open batch, if there is one. The next can be recorded meanwhile.
     fn submit(&self, mut open: MutexGuard<Open>) -> Result<()> {
-        let turn = self.submission_turn.lock();
+        let turn = lock_soon(&self.submission_turn);
         let Some(mut batch) = open.batch.take() else { return self.hardware.check_health() };
         self.progress.0.gathering.store(false, SeqCst);
+        self.progress.0.held.store(false, Relaxed);
         let peer = |(lane, number): (usize, u64)| Some((open.peers[lane].clone()?, number));
         let peers: SmallVec<[_; 2]> = batch.waits.points().filter_map(peer).collect();
         drop(open);
@@ -253,7 +316,7 @@ impl Lane {
         // Its commands were accepted, so there is no call left to fail.
         submitted.map_err(|error| self.hardware.lose(error))?;
         self.progress.0.submitted.store(number, SeqCst);
-        self.worker.note_submission();
+        self.worker.note_submission(self.has_bulky_deliveries());
 
         // The device is busy now, so this is free. A failure is left for the call that needs the batch.
         if self.spares.lock().begun.is_none()
@@ -280,10 +343,13 @@ impl Lane {
     /// Returns once batch `number` has been submitted.
     #[inline]
     pub fn flush(&self, number: u64) -> Result<()> {
+        if number == self.newest() {
+            self.habit.note_flush(|| self.operations(), clock::now);
+        }
         if self.submitted() >= number {
             return Ok(());
         }
-        let open = self.open.0.lock();
+        let open = lock_soon(&self.open.0);
         if open.batch.as_ref().is_some_and(|batch| batch.number == number) {
             return self.submit(open);
         }
@@ -299,20 +365,25 @@ impl Lane {
     /// Asks the device if need be, and retires what is complete.
     #[inline]
     pub fn has_reached(&self, number: u64) -> Result<bool> {
-        if !self.is_complete(number) && number <= self.submitted() {
-            self.poll()?;
+        if !self.is_complete(number) && number <= self.submitted() && !self.has_bulky_deliveries() {
+            self.retire(u64::MAX)?;
         }
         Ok(self.is_complete(number))
     }
 
-    pub fn poll(&self) -> Result<()> {
+    /// Retires the complete batches up to `last`.
+    fn retire(&self, last: u64) -> Result<()> {
         self.hardware.check_health()?;
-        let reached =
-            self.queue.reached().map_err(|error| self.hardware.lose(error))?.min(self.submitted());
+        let reached = self
+            .queue
+            .reached()
+            .map_err(|error| self.hardware.lose(error))?
+            .min(self.submitted())
+            .min(last);
         if self.is_complete(reached) {
             return Ok(());
         }
-        let mut clock_offset = self.retirement_turn.lock();
+        let mut clock_offset = lock_soon(&self.retirement_turn);
         self.hardware.check_health()?;
         while !self.is_complete(reached) {
             let mut batch =
@@ -343,10 +414,28 @@ impl Lane {
         drop(self.retirement_turn.lock());
     }
 
+    /// Leaves batch `number` open while other threads wait for an earlier one, so that their next commands can share
+    /// its submission: an H100 takes one every 8 us at best, from any number of threads.
+    #[inline]
+    pub fn await_company(&self, number: u64) {
+        if self.hardware.is_cpu || self.waiters.0.load(Relaxed) == 0 {
+            return;
+        }
+        let behind = if crate::x(256) { 2 } else { 1 };
+        spin_until(BUSY_SPIN, || {
+            self.submitted() >= number
+                || self.is_complete(number.saturating_sub(behind))
+                || self.waiters.0.load(Relaxed) == 0
+        });
+    }
+
     /// Whether batch `number` was complete by the deadline.
     pub fn wait(&self, number: u64, deadline: Option<Instant>) -> Result<bool> {
         self.flush(number)?;
-        self.wait_spinning(number, deadline, GPU_SPIN)
+        self.waiters.0.fetch_add(1, Relaxed);
+        let outcome = self.wait_spinning(number, deadline, GPU_SPIN);
+        self.waiters.0.fetch_sub(1, Relaxed);
+        outcome
     }
 
     /// If its work is complete, leaves its worker nothing to call the driver for.
@@ -366,16 +455,31 @@ impl Lane {
         spin: Duration,
     ) -> Result<bool> {
         let start = Instant::now();
-        while !self.has_reached(number)? {
-            let now = Instant::now();
+        let (mut polling, mut must_ask) = (None, deadline.is_some());
+        while !self.is_complete(number) {
+            if polling.is_none() && !self.polling.0.is_locked() {
+                polling = self.polling.0.try_lock();
+            }
+            if (must_ask || polling.is_some()) && self.has_reached(number)? {
+                break;
+            }
+            let (now, next) = (Instant::now(), self.completed() + 1);
             let left =
                 deadline.map_or(LONGEST_SLEEP, |deadline| deadline.saturating_duration_since(now));
+            // The one that asks may be asleep, or without a core.
+            must_ask = now - start >= BUSY_SPIN.min(spin) || self.hardware.is_cpu;
+            let is_bulky = self.has_bulky_deliveries();
             match now - start {
                 _ if left.is_zero() => return Ok(false),
+                _ if is_bulky && self.retire(next).map(|()| self.is_complete(next))? => {}
                 // Spinning would take a core from the work itself.
                 waited if waited >= spin || self.hardware.is_cpu => {
+                    polling = None;
                     self.queue
-                        .sleep_until(number, left.min(LONGEST_SLEEP))
+                        .sleep_until(
+                            if is_bulky { next.min(number) } else { number },
+                            left.min(LONGEST_SLEEP),
+                        )
                         .map_err(|error| self.hardware.lose(error))?;
                 }
                 waited if waited >= BUSY_SPIN => std::thread::yield_now(),

@@ -9,7 +9,6 @@ use super::textures::SoftImages;
 use crate::command::{Bound, GridPart, Launch};
 use crate::executor::Patience;
 use crate::hal::MemoryKind;
-use crate::native::Shape;
 use crate::{Placement, Result, ensure, hal};
 use gpuproxy_spirv::{GridWindow, Hidden};
 use smallvec::SmallVec;
@@ -73,7 +72,7 @@ impl EngineStream {
         let mut arguments = Arguments::default();
         self.gather(launch, &mut arguments)?;
         match &kernel.plain {
-            Some(pipeline) if self.fits(launch) || self.fits_as_items(launch) => {
+            Some(pipeline) if self.fits(launch) || launch.kernel.is_native() => {
                 self.dispatch(pipeline, &arguments, &launch.push, launch.groups)
             }
             _ => self.dispatch_grid(launch, &arguments, &SoftImages::default()),
@@ -85,19 +84,10 @@ impl EngineStream {
     pub(super) fn fits(&self, launch: &Launch) -> bool {
         launch.part.is_none()
             && (0..3)
-                .all(|axis| launch.groups[axis] <= self.engine.hardware.abilities.max_groups[axis])
+                .all(|axis| launch.groups[axis] <= self.engine.hardware.limits.max_groups[axis])
     }
 
-    /// The same for a native launch with no workgroup size, whose grid counts work-items.
-    #[cold]
-    fn fits_as_items(&self, launch: &Launch) -> bool {
-        let most = self.engine.hardware.abilities.max_groups;
-        launch.kernel.is_native()
-            && Shape::decode(&launch.push).is_ok_and(|(shape, _)| shape.workgroup_size == [0; 3])
-            && (1..3).all(|axis| launch.groups[axis] <= most[axis])
-    }
-
-    /// Not if each slice would copy an image or host memory.
+    /// `None` if finding out would block. False where each slice would copy an image or host memory.
     pub(super) fn is_sliceable(&self, launch: &Launch, patience: Patience) -> Option<bool> {
         let is_copied = |(_, bound): &(usize, Bound)| {
             let Bound::Region(region) = bound else { return false };
@@ -136,7 +126,7 @@ impl EngineStream {
             (self.pipeline_for(launch, soft)?, launch.kernel.interface().workgroup_size);
         let whole = launch.part.as_deref().copied().unwrap_or(launch.whole());
         for GridPart { first: first_group, size: groups } in
-            grid_parts(whole, self.engine.hardware.abilities.max_groups)
+            grid_parts(whole, self.engine.hardware.limits.max_groups)
         {
             let window =
                 GridWindow { first_group, total_groups: launch.groups, workgroup_size }.block();

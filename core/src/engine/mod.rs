@@ -5,6 +5,7 @@
 
 mod batch;
 mod blit;
+mod habit;
 mod hazard;
 mod heap;
 mod image;
@@ -102,7 +103,7 @@ pub struct Engine {
     lane_users: Mutex<[usize; TIMELINES]>,
     heap: Arc<Heap>,
     staging: Staging,
-    crew: Crew,
+    crew: Arc<Crew>,
     recent: RecentKernels,
     pinned: PinnedRanges,
     /// Held alone by a launch that writes to a copy of a hardware image, and shared by other writes to any.
@@ -127,7 +128,7 @@ impl Engine {
             lanes: Default::default(),
             lane_users: Mutex::default(),
             staging: Staging::default(),
-            crew: Crew::default(),
+            crew: Arc::default(),
             recent: RecentKernels::default(),
             pinned: PinnedRanges::default(),
             image_writes: RwLock::default(),
@@ -221,7 +222,16 @@ impl Engine {
     }
 
     fn compute_lanes(&self) -> usize {
-        self.hardware.abilities.compute_queues.clamp(1, COMPUTE_LANES)
+        self.hardware.abilities.compute_queues.clamp(
+            1,
+            if crate::x(64) {
+                1
+            } else if crate::x(2) {
+                2
+            } else {
+                COMPUTE_LANES
+            },
+        )
     }
 
     fn stream(self: &Arc<Self>) -> Result<EngineStream> {
@@ -281,10 +291,9 @@ impl Executor for Engine {
     fn suits_host(&self, buffer: &Resource, reads: bool) -> bool {
         let buffer: &EngineBuffer = hal::downcast(&**buffer);
         let first = buffer.leading_span(0, 0);
-        // Only such memory is published to the host, and so can be read or stay exposed.
+        let is_for_host = first.storage.allocation.block.kind != MemoryKind::Device;
         buffer.is_one_allocation()
-            && first.storage.is_read_by_host
-            && first.mapping().is_some_and(|mapping| mapping.cached || !reads)
+            && first.mapping().is_some_and(|mapping| mapping.cached || is_for_host && !reads)
     }
 
     fn has_image(&self, shape: &ImageShape) -> bool {
@@ -353,6 +362,11 @@ impl Executor for Engine {
     fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
         let wait = || {
             self.check_health()?;
+            if deadline.is_none() && crate::x(128) {
+                marks
+                    .points()
+                    .for_each(|(lane, number)| self.marked_lane(lane).await_company(number));
+            }
             self.flush(marks)?;
             for (lane, number) in marks.points() {
                 if !self.marked_lane(lane).wait(number, deadline)? {

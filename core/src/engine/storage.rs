@@ -24,8 +24,6 @@ pub(super) enum Attachment {
 pub(super) struct Storage {
     pub allocation: Allocation,
     pub attachment: OnceLock<Attachment>,
-    /// Whether the host may load from its mapping.
-    pub is_read_by_host: bool,
     /// A bit for each lane that has ever used it, which spares looking at the others.
     lanes: AtomicU8,
     last_use: [AtomicU64; TIMELINES],
@@ -40,13 +38,9 @@ pub(super) struct Storage {
 impl Storage {
     pub fn new(allocation: Allocation) -> Arc<Self> {
         let (lanes, last_use, last_write, blank, maybe_blank, made_blank) = Default::default();
-        let block = &allocation.block;
-        let is_read_by_host = block.kind != hal::MemoryKind::Device
-            || block.mapping.is_some_and(|mapping| mapping.cached);
         Arc::new(Self {
             allocation,
             attachment: OnceLock::new(),
-            is_read_by_host,
             lanes,
             last_use,
             last_write,

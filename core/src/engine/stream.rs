@@ -2,11 +2,13 @@
 
 use super::batch::Batch;
 use super::storage::{Access, EngineBuffer};
+use super::transfer::Burst;
 use super::{Engine, Hardware, TIMED_LANE};
 use crate::Result;
 use crate::command::{Command, Launch};
 use crate::executor::{Issue, Marks, Patience, Stamp, Stream};
 use smallvec::SmallVec;
+use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -19,10 +21,9 @@ pub(super) struct EngineStream {
     marks: Marks,
     /// What later commands must come after, whatever they touch.
     pub followed: Marks,
-    /// The last read that fills its host memory on completion, and a range around all such memory.
-    pub deliveries: Option<(Marks, Range<usize>)>,
-    /// How many writes have come since any other command.
-    pub writes_in_a_row: u64,
+    /// Reads that fill their host memory on completion, each with a range around that memory.
+    pub deliveries: Vec<(Marks, Range<usize>)>,
+    pub burst: Cell<Burst>,
 }
 
 impl EngineStream {
@@ -35,8 +36,8 @@ impl EngineStream {
             own_lane: lane,
             marks: Marks::default(),
             followed: Marks::default(),
-            deliveries: None,
-            writes_in_a_row: 0,
+            deliveries: Vec::new(),
+            burst: Cell::default(),
         })
     }
 
@@ -82,8 +83,7 @@ impl EngineStream {
             let (mut elsewhere, mut waits) = (Marks::default(), SmallVec::<[_; 2]>::new());
             if !self.depends_only_on(lane, accesses) {
                 self.followed = engine.unreached(self.followed);
-                elsewhere = engine.unreached(self.dependencies(accesses));
-                elsewhere.0[lane] = 0;
+                elsewhere = engine.unreached(self.dependencies(accesses)).without(lane);
                 // Submitted before anything waits for them, so that waits can form no cycle.
                 engine.flush(elsewhere)?;
                 waits.extend(
@@ -133,8 +133,7 @@ impl Engine {
 
 impl Stream for EngineStream {
     unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
-        self.writes_in_a_row =
-            if let Command::Write { .. } = command { self.writes_in_a_row + 1 } else { 0 };
+        self.burst.get_mut().add(matches!(command, Command::Write { .. }));
         match command {
             Command::Launch(launch) => self.launch(launch).map(|()| Issue::Issued),
             Command::Replay(sequence) => self.replay(sequence).map(|()| Issue::Issued),
@@ -191,6 +190,7 @@ impl Stream for EngineStream {
     }
 
     fn marks(&self) -> Marks {
+        self.burst.take();
         self.marks
     }
 

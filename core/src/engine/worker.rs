@@ -1,10 +1,12 @@
 //! A lane's thread: submits gathered work before the device runs dry, and retires what nobody waits for.
 //!
-//! It is alert while work streams in, dozes while work is only in flight, and is parked otherwise.
+//! It is alert while work streams in, watchful while producers flush their own bursts, dozes while work is only in
+//! flight, and is parked otherwise.
 
+use super::batch::MANY_OPERATIONS;
 use super::lane::Lane;
 use crate::executor::Waker;
-use crate::{Result, error};
+use crate::{Result, clock, error};
 use parking_lot::Mutex;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering::*};
@@ -14,8 +16,7 @@ use std::time::{Duration, Instant};
 
 /// One running and one behind it keep the device busy; more would only make batches smaller.
 const BATCHES_AHEAD: u64 = 2;
-/// A batch of this many operations is worth submitting, further ahead too: that spares its producer.
-const LARGE_BATCH: u64 = 256;
+/// A large batch is submitted further ahead, which spares its producer.
 const LARGE_BATCHES_AHEAD: u64 = 5;
 /// A growing batch is left to grow: briefly at first, and up to this long as the stream goes on.
 const MAX_PATIENCE: Duration = Duration::from_micros(100);
@@ -28,11 +29,18 @@ const DOZE: Duration = Duration::from_millis(5);
 /// How late gathered work may be noticed while the worker watches the device for a waker.
 const WATCH: Duration = Duration::from_millis(1);
 
+/// How often a watchful worker looks for a batch that was held back in vain, and how often it finds nothing new before
+/// it rests.
+const TICK: Duration = Duration::from_micros(100);
+const QUIET_TICKS: u32 = 8;
+
 #[derive(Default)]
 pub(super) struct Worker {
     thread: OnceLock<Thread>,
     handle: Mutex<Option<JoinHandle<()>>>,
     alert: AtomicBool,
+    /// It will look at the lane within a tick, without being woken.
+    watchful: AtomicBool,
     /// With no timeout, so that a submission has to wake it.
     parked: AtomicBool,
     stopping: AtomicBool,
@@ -67,6 +75,11 @@ impl Worker {
         self.alert.load(Relaxed)
     }
 
+    #[inline]
+    pub fn is_watchful(&self) -> bool {
+        self.watchful.load(SeqCst)
+    }
+
     /// Has the worker watch for gathered work, and go on doing so while more keeps coming.
     #[inline]
     pub fn alert(&self) {
@@ -80,8 +93,8 @@ impl Worker {
     }
 
     #[inline]
-    pub fn note_submission(&self) {
-        if self.parked.load(SeqCst) {
+    pub fn note_submission(&self, is_bulky: bool) {
+        if is_bulky || self.parked.load(SeqCst) {
             self.wake();
         }
     }
@@ -108,6 +121,7 @@ fn run(lane: &Lane) {
         lane.hardware.lose(error!(Internal, "gpuproxy's worker panicked"));
     }
     lane.worker.alert.store(false, Relaxed);
+    lane.worker.watchful.store(false, SeqCst);
     while !lane.worker.stopping.load(SeqCst) {
         lane.worker.call_wakers(u64::MAX);
         thread::park();
@@ -120,7 +134,11 @@ fn serve(lane: &Lane) -> Result<()> {
     let worker = &lane.worker;
     let mut seen = 0;
     while !worker.stopping.load(SeqCst) {
-        if worker.is_alert() || lane.is_gathering() {
+        if lane.submitted() != seen {
+            keep_watch(lane);
+        }
+        let was_alert = worker.is_alert() || lane.is_gathering();
+        if was_alert {
             worker.alert.store(true, Relaxed);
             feed(lane)?;
             worker.alert.store(false, Relaxed);
@@ -128,9 +146,9 @@ fn serve(lane: &Lane) -> Result<()> {
         let submitted = lane.submitted();
         let busy = !lane.has_reached(submitted)?;
         let watched = worker.call_wakers(lane.completed());
-        if lane.is_gathering() {
+        if lane.is_gathering() || was_alert && lane.habit.is_formed() {
             continue;
-        } else if watched && busy {
+        } else if busy && (watched || lane.has_bulky_deliveries()) {
             lane.wait_spinning(lane.completed() + 1, Some(Instant::now() + WATCH), Duration::ZERO)?;
         } else if watched || busy || submitted != seen {
             seen = submitted;
@@ -144,6 +162,29 @@ fn serve(lane: &Lane) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Returns once the producers stop flushing their own bursts, or the worker has something else to do.
+fn keep_watch(lane: &Lane) {
+    let (worker, mut seen, mut quiet_ticks) = (&lane.worker, lane.submitted(), 0);
+    let is_needed = || {
+        worker.is_alert()
+            || worker.stopping.load(SeqCst)
+            || lane.has_bulky_deliveries()
+            || !worker.wakers.lock().is_empty()
+            || lane.is_gathering() && !lane.is_holding()
+    };
+    while lane.habit.is_formed() && quiet_ticks < QUIET_TICKS && !is_needed() {
+        worker.watchful.store(true, SeqCst);
+        thread::park_timeout(TICK);
+        if lane.is_holding() && lane.habit.is_overdue(clock::now()) {
+            lane.habit.note_disappointment();
+        }
+        let submitted = lane.submitted();
+        quiet_ticks =
+            if std::mem::replace(&mut seen, submitted) == submitted { quiet_ticks + 1 } else { 0 };
+    }
+    worker.watchful.store(false, SeqCst);
 }
 
 /// Submits gathered batches until none has grown for a while.
@@ -160,14 +201,14 @@ fn feed(lane: &Lane) -> Result<()> {
             last_growth = now;
         }
         if !lane.is_gathering() {
-            if is_cpu || now - last_growth >= LINGER {
+            if is_cpu || now - last_growth >= LINGER || lane.habit.is_formed() {
                 return Ok(());
             }
             first_seen = None;
             continue;
         }
         let (since, joined_then) = *first_seen.get_or_insert((now, joined_before));
-        let is_large = joined - joined_then >= LARGE_BATCH;
+        let is_large = joined - joined_then >= MANY_OPERATIONS as u64;
         if is_growing && !is_large && now - since < patience {
             continue;
         }

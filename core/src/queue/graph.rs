@@ -119,7 +119,11 @@ impl Stretch {
             work.extend(seal(&mut launches).into_iter().chain([node.clone()]));
         }
         work.extend(seal(&mut launches));
-        Arc::new(Self { work, objects: objects.into_values().collect() })
+        let of_procedures = work.iter().flat_map(|work| match work {
+            Work::Procedure(procedure) => procedure.objects.to_vec(),
+            Work::Command(_) => Vec::new(),
+        });
+        Arc::new(Self { objects: objects.into_values().chain(of_procedures).collect(), work })
     }
 }
 

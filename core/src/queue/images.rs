@@ -83,7 +83,9 @@ impl Queue {
             Backing::Hardware(hardware) => hardware,
         };
         let (texel, total) = (image.shape().format.texel_size(), extent.iter().product::<u64>());
-        let buffer = &self.temporary(total.min(PIECE_BYTES))?;
+        // A graph may be replayed on two queues at once, so there each piece has its own.
+        let is_recorded = self.recorded_graph().is_some();
+        let shared = (!is_recorded).then(|| self.temporary(total.min(PIECE_BYTES))).transpose()?;
         let pieces = parts(area.extent.map(u64::from), |part| {
             Some((
                 part,
@@ -92,6 +94,7 @@ impl Queue {
             ))
         });
         for (part, size) in pieces {
+            let buffer = &shared.clone().map_or_else(|| self.temporary(size), Ok)?;
             let (texel_corner, in_bytes) =
                 (part.corner.map(|at| at as u32), |[x, y, z]: [u64; 3]| [x * texel, y, z]);
             let area = Area {
@@ -114,7 +117,7 @@ impl Queue {
             })?;
             self.submit(&copy, !writes, Patience::Immediate)?;
         }
-        self.0.temporaries.lock().push(buffer.downgrade());
+        self.0.temporaries.lock().extend(shared.as_ref().map(Buffer::downgrade));
         Ok(())
     }
 

@@ -100,7 +100,10 @@ impl Queue {
         extent: Extent,
     ) -> Result<()> {
         // SAFETY: the call outlasts the command, even one that failed part of the way.
-        let command = unsafe { self.read_command(buffer, layout, dst, host, extent) }?;
+        let mut command = unsafe { self.read_command(buffer, layout, dst, host, extent) }?;
+        if let Command::Read { dst, .. } = &mut command {
+            *dst = dst.awaited(true);
+        }
         self.submit_and_wait(&command, extent.contains(&0))
     }
 

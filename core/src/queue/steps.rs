@@ -4,6 +4,7 @@ use super::turn::{Held, Queued};
 use super::watch::{Awaited, Condition, Watch, Word};
 use crate::command::{Command, Loan, Region};
 use crate::executor::Patience;
+use crate::image::Backing;
 use crate::{Arg, Buffer, Event, Kernel, Queue, Result, ensure, error, sync};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -11,7 +12,11 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 /// Makes the items of one such command, as often as a graph needs them.
 #[derive(Clone)]
-pub(super) struct Procedure(Arc<dyn Fn() -> Vec<Held> + Send + Sync>);
+pub(super) struct Procedure {
+    items: Arc<dyn Fn() -> Vec<Held> + Send + Sync>,
+    /// What it has the device use, which a graph must check before each replay.
+    pub objects: Arc<[Backing]>,
+}
 
 /// Reads up to three words, and has `step` go on with them.
 fn read_then(
@@ -29,33 +34,38 @@ impl Procedure {
     /// Runs `step` in its turn, and if it `drains`, once the host has seen all earlier commands complete.
     fn of_step(drains: bool, step: impl Fn() -> Result<Vec<Held>> + Send + Sync + 'static) -> Self {
         let step = Arc::new(step);
-        Self(Arc::new(move || {
+        let items = Arc::new(move || {
             let step = step.clone();
             drains
                 .then_some(Held::Drain)
                 .into_iter()
                 .chain([Held::Step(Box::new(move || step()))])
                 .collect()
-        }))
+        });
+        Self { items, objects: Arc::default() }
     }
 
     /// `launch` is bound, and gets its grid from the 12 bytes of `grid`.
     pub(super) fn indirect(launch: Command<'static>, grid: Region<'static>) -> Self {
-        let launch = Arc::new(launch);
-        Self(Arc::new(move || {
+        let (launch, mut objects) =
+            (Arc::new(launch), vec![Backing::Rows(Buffer::clone(&grid.buffer))]);
+        launch.each_use(&mut |it| objects.push(it.object.to_backing()));
+        let items = Arc::new(move || {
             let launch = launch.clone();
             read_then(grid.clone(), move |groups| {
                 let mut launch = Command::to_owned(&launch)?;
                 if let Command::Launch(launch) = &mut launch {
                     launch.groups = groups;
+                    launch.check_grid()?;
                 }
                 Ok((!groups.contains(&0)).then(|| Queued::hold(launch, 0)).into_iter().collect())
             })
-        }))
+        });
+        Self { items, objects: objects.into() }
     }
 
     pub(super) fn items(&self) -> Vec<Held> {
-        self.0()
+        (self.items)()
     }
 }
 

@@ -38,7 +38,8 @@ impl Queue {
     ) -> Result<()> {
         let src = buffer.region(self.device(), offset, size)?;
         // SAFETY: the call outlasts the command, even one that failed part of the way.
-        self.submit_and_wait(&Command::Read { src, dst: unsafe { Loan::new(dst) } }, size == 0)
+        let dst = unsafe { Loan::new(dst) }.awaited(true);
+        self.submit_and_wait(&Command::Read { src, dst }, size == 0)
     }
 
     /// Writes the bytes as they are when the command's turn comes. [`Self::scope`] is the safe form.

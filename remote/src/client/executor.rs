@@ -5,7 +5,7 @@ use super::hosted::HostMemory;
 use super::link::{Link, Session};
 use super::peers;
 use super::stream::RemoteStream;
-use crate::bulk::{Bulk, Direction};
+use crate::bulk::{Bulk, Chunks, Direction};
 use crate::protocol::{Call, Id, MIN_CHARGE, Opened, Order, Rows, Source};
 use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
@@ -19,19 +19,28 @@ use gpuproxy_core::{DeviceInfo, Interface, Placement, Program, Result, ensure, e
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
 use serde_bytes::{ByteBuf, Bytes};
-use std::ptr::NonNull;
-use std::sync::Arc;
+use std::ptr::{NonNull, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 /// Where the first row is, and how far apart they are.
 pub type HostRows = (*mut u8, Pitches);
 
+/// One core encrypts 1.5 to 2.5 GB/s, so a large transfer has several connections, each with a thread at both ends.
+fn channels_for(bytes: u64) -> usize {
+    const MOST: usize = 6;
+    const BYTES_FOR_EACH: u64 = 1 << 20;
+    static CORES: LazyLock<usize> =
+        LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
+    ((bytes / BYTES_FOR_EACH) as usize).min(*CORES).clamp(1, MOST)
+}
+
 pub struct RemoteDevice {
     pub link: Session,
     /// Whether its server trusts any others.
     pub has_peers: bool,
-    crew: Crew,
+    pub crew: Crew,
     /// How many streams each timeline serves.
     pub timeline_users: Mutex<[usize; TIMELINES]>,
     credit: Mutex<u64>,
@@ -117,8 +126,10 @@ impl RemoteDevice {
         host: HostRows,
         direction: Direction,
     ) -> Result<()> {
+        let (start, pitches) = (host.0.expose_provenance(), host.1);
         let copy = |Part { corner, extent }, slot: &mut [u8]| {
-            let own = (host.0.wrapping_add(host.1.offset_of(corner) as usize), host.1);
+            let own =
+                (with_exposed_provenance_mut(start + pitches.offset_of(corner) as usize), pitches);
             let slot = (slot.as_mut_ptr(), Pitches::packed(extent, 1));
             let (dst, src) =
                 if direction == Direction::ToServer { (slot, own) } else { (own, slot) };
@@ -128,8 +139,22 @@ impl RemoteDevice {
         };
         let path = if self.link.route.is_local() { "SharedMemory" } else { "Tls" };
         trace::path("remote", rows.bytes(), format_args!("{path}"));
-        self.link.with_channel(|channel, window, after| {
-            Bulk { stream, rows, direction, after }.run(channel, window, copy)
+        let channels = if self.link.route.is_local() { 1 } else { channels_for(rows.bytes()) };
+        let chunks = Chunks::of(rows);
+        let run = || {
+            self.link.with_channel(|channel, window, after| {
+                Bulk { stream, rows, direction, after }.run(&chunks, channel, window, &copy)
+            })
+        };
+        std::thread::scope(|scope| {
+            // Whatever a thread that cannot start would have moved, the others do.
+            let spawn = |_| {
+                std::thread::Builder::new().name("gp-bulk".into()).spawn_scoped(scope, run).ok()
+            };
+            let others = Vec::from_iter((1..channels).filter_map(spawn));
+            others.into_iter().fold(run(), |outcome, other| {
+                outcome.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+            })
         })
     }
 

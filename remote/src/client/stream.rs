@@ -5,22 +5,20 @@ use super::encode::{launch, rows, span};
 use super::executor::{HostRows, Object, RemoteDevice};
 use super::hosted::HostedUse;
 use crate::bulk::Direction;
-use crate::protocol::{self, Call, Id, Order, Rows};
+use crate::protocol::{self, Call, Id, MAX_FETCHED_BYTES, Order, Rows};
 use gpuproxy_core::command::{self, Command, Launch, Payload};
 use gpuproxy_core::executor::{Executor, Issue, Marks, Patience, Stamp, Stream, TIMELINES};
-use gpuproxy_core::rect::append_rows;
+use gpuproxy_core::rect::{HostCopy, Pitches, append_rows};
 use gpuproxy_core::{Placement, Result, trace};
 use serde_bytes::Bytes;
 use std::any::Any;
 use std::cell::{Cell, RefCell};
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
+use std::sync::{Arc, OnceLock};
 
 const MAX_INLINE_WRITE: u64 = 64 << 10;
 const MAX_HELD_BYTES: u64 = 16 << 20;
 const ORDER_BYTES: u64 = 256;
-/// A native launch is not cut to fit, and every device takes this many groups on an axis.
-const SURE_GROUPS: u32 = 65_535;
 /// A timeline's points are reached in order, so these have their own.
 const URGENT_TIMELINE: usize = TIMELINES - 2;
 const TIMED_TIMELINE: usize = TIMELINES - 1;
@@ -166,6 +164,24 @@ impl RemoteStream {
     /// # Safety
     /// The same.
     unsafe fn read(&self, rows: Rows, host: HostRows) -> Result<()> {
+        if rows.hull.size <= MAX_FETCHED_BYTES && rows.pitches.is_dense(rows.extent) {
+            let (link, fetched) = (&self.device.link, Arc::<OnceLock<_>>::default());
+            self.has_new_work.set(false);
+            self.last_point.set(link.add_point(
+                self.id,
+                self.timeline,
+                self.stamps.take(),
+                Some((rows.hull, fetched.clone())),
+            ));
+            link.wait(self.marks(), None)?;
+            if let Some(bytes) = fetched.get().filter(|bytes| bytes.len() as u64 == rows.bytes()) {
+                trace::path("remote", rows.bytes(), format_args!("Inline"));
+                let src = (bytes.as_ptr(), Pitches::packed(rows.extent, 1));
+                // SAFETY: the caller's promise, and the bytes are the rows with no gaps.
+                unsafe { self.device.crew.copy(HostCopy { dst: host, src, extent: rows.extent }) };
+                return Ok(());
+            }
+        }
         // SAFETY: the caller's promise.
         unsafe { self.device.transfer(self.id, rows, host, Direction::FromServer) }?;
         // All before it is complete, so only times are left to hear of.
@@ -189,9 +205,7 @@ fn is_bulk(command: &Command) -> bool {
 
 /// An order that fails loses the device, so such a launch is a call.
 fn may_be_refused(launch: &Launch) -> bool {
-    let is_odd =
-        launch.kernel.is_native() && launch.groups.iter().any(|&count| count > SURE_GROUPS);
-    is_odd || !launch.textures.is_empty()
+    !launch.textures.is_empty()
 }
 
 impl Stream for RemoteStream {
@@ -229,6 +243,7 @@ impl Stream for RemoteStream {
                 self.id,
                 self.timeline,
                 self.stamps.take(),
+                None,
             ));
         }
         let mut marks = Marks::default();

@@ -44,7 +44,10 @@ fn order_keys(order: &Order) -> Keys {
     match *order {
         Order::Issue { stream, ref command, .. } => command_keys(stream, command),
         Order::Follow { stream, marks } => timeline_keys(marks).chain([stream]).collect(),
-        Order::Point { stream, timeline } => smallvec![stream, timeline_key(timeline.into())],
+        Order::Point { stream, timeline, fetch } => [stream, timeline_key(timeline.into())]
+            .into_iter()
+            .chain(fetch.map(|it| it.buffer))
+            .collect(),
         Order::SetPaced { stream, .. } | Order::Await { stream, .. } => smallvec![stream],
         Order::Release(id) | Order::Revive(id) => smallvec![id],
         _ => Keys::new(),

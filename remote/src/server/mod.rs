@@ -1,13 +1,15 @@
 //! Takes connections, and gives each client a worker process. This process loads no driver, and sees no client's data.
 
+mod answers;
 mod arbiter;
 mod calls;
+mod decode;
 mod gates;
 mod objects;
 mod orders;
 mod peer;
 mod points;
-mod work;
+mod stream;
 mod worker;
 
 pub use worker::work;

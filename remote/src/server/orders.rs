@@ -3,8 +3,9 @@
 use super::gates::{Due, Gates, Keys};
 use super::objects::Object;
 use super::peer::Peer;
+use super::points::Point;
 use super::worker::{Worker, exit};
-use crate::channel::{Reader, decode};
+use crate::channel::{Reader, decode, spin_until};
 use crate::protocol::{Id, Order};
 use gpuproxy_core::{DeviceKind, Result, error};
 use parking_lot::{Condvar, Mutex};
@@ -32,10 +33,8 @@ pub(super) struct Orders {
 impl Worker {
     /// Until the first `count` have been carried out, as far as they have one of the keys.
     pub fn await_orders(&self, count: u64, keys: &Keys) {
-        let (orders, start) = (&self.orders, Instant::now());
-        while *orders.taken.lock() < count && start.elapsed() < SPIN {
-            std::thread::yield_now();
-        }
+        let orders = &self.orders;
+        spin_until(Instant::now() + SPIN, || *orders.taken.lock() >= count);
         orders.has_progressed.wait_while(&mut orders.taken.lock(), |taken| *taken < count);
         if orders.is_gated.load(SeqCst) {
             orders
@@ -120,14 +119,14 @@ impl Worker {
                 let own = self.points().behind(marks);
                 objects.stream(stream)?.lock().inner.follow(own)?;
             }
-            Order::Point { stream, timeline } => {
+            Order::Point { stream, timeline, fetch } => {
                 let stream = objects.stream(stream)?;
                 let mut stream = stream.lock();
-                self.points().add(
-                    timeline,
-                    stream.inner.marks(),
-                    std::mem::take(&mut stream.stamps),
-                )?;
+                // SAFETY: the point keeps it, or else the worker ends.
+                let fetch =
+                    fetch.map(|span| unsafe { stream.fetch(objects.region(span)?) }).transpose()?;
+                let (marks, stamps) = (stream.inner.marks(), std::mem::take(&mut stream.stamps));
+                self.points().add(timeline, Point { marks, stamps, fetch })?;
             }
             Order::Meet { peer, ticket, channels } => {
                 let open = move |gate| {

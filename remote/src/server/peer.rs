@@ -1,6 +1,6 @@
 //! A worker's channels into another of its client's sessions, on a server that its own was told to trust.
 
-use crate::bulk::Bulk;
+use crate::bulk::{Bulk, Chunks};
 use crate::channel::Channel;
 use crate::greeting::Ticket;
 use crate::protocol::{Call, Id, Request};
@@ -81,7 +81,7 @@ impl Peer {
     ) -> Result<bool> {
         let Some(route) = self.route.wait() else { return Ok(false) };
         let (mut data, mut own_outcome) = (self.data.lock(), Ok(()));
-        let pull = || {
+        let mut pull = || {
             let (channel, window) = match &mut *data {
                 Some(open) => open,
                 none => none.insert(route.join_calls(self.ticket, self.data_channel)?),
@@ -89,7 +89,7 @@ impl Peer {
             let take = |part, bytes: &mut [u8]| {
                 take(part, bytes).inspect_err(|own| own_outcome = Err(own.clone()))
             };
-            bulk.run(channel, window, take)?.map_err(io::Error::other)
+            bulk.run(&Chunks::of(bulk.rows), channel, window, take)?.map_err(io::Error::other)
         };
         let pulled = pull()
             .inspect_err(|cause| tracing::warn!("cannot read from {}: {cause}", route.place()));

@@ -1,5 +1,6 @@
 //! The client's timelines: what each point stands for on the device, and telling the client when it is reached.
 
+use super::stream::Fetch;
 use crate::channel::Writer;
 use crate::protocol::Report;
 use gpuproxy_core::executor::{Executor, Marks, Stamp, TIMELINES};
@@ -10,11 +11,17 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::Instant;
 
+pub(super) struct Point {
+    pub marks: Marks,
+    pub stamps: Vec<Stamp>,
+    pub fetch: Option<Fetch>,
+}
+
 #[derive(Default)]
 struct Timeline {
     reached: u64,
     /// The marks of each include those of the ones before it.
-    pending: VecDeque<(Marks, Vec<Stamp>)>,
+    pending: VecDeque<Point>,
     is_watched: bool,
 }
 
@@ -29,14 +36,14 @@ impl Points {
         Arc::new(Self { timelines: Mutex::default(), writer: writer.into() })
     }
 
-    pub fn add(&self, timeline: u8, mut marks: Marks, stamps: Vec<Stamp>) -> Result<()> {
+    pub fn add(&self, timeline: u8, mut point: Point) -> Result<()> {
         let mut timelines = self.timelines.lock();
         let found = timelines.get_mut(usize::from(timeline));
         let pending = &mut found
             .ok_or_else(|| error!(InvalidValue, "there is no timeline {timeline}"))?
             .pending;
-        pending.back().inspect(|(earlier, _)| marks.merge(earlier));
-        pending.push_back((marks, stamps));
+        pending.back().inspect(|earlier| point.marks.merge(&earlier.marks));
+        pending.push_back(point);
         Ok(())
     }
 
@@ -47,7 +54,7 @@ impl Points {
             let pending = point
                 .checked_sub(timeline.reached + 1)
                 .and_then(|at| timeline.pending.get(at as usize));
-            pending.inspect(|(own, _)| marks.merge(own));
+            pending.inspect(|own| marks.merge(&own.marks));
         }
         marks
     }
@@ -61,8 +68,8 @@ impl Points {
     pub fn report(&self, executor: &Arc<dyn Executor>) -> bool {
         let mut timelines = self.timelines.lock();
         for (index, timeline) in (0..).zip(&mut *timelines) {
-            let (before, mut times) = (timeline.reached, Vec::new());
-            while let Some((marks, stamps)) = timeline.pending.front() {
+            let (before, mut times, mut fetched) = (timeline.reached, Vec::new(), Vec::new());
+            while let Some(Point { marks, stamps, .. }) = timeline.pending.front() {
                 match executor.wait(*marks, Some(Instant::now())) {
                     Ok(true) => times.extend(stamps.iter().map(|stamp| stamp.load(SeqCst))),
                     Ok(false) => break,
@@ -72,7 +79,8 @@ impl Points {
                         return false;
                     }
                 }
-                timeline.pending.pop_front();
+                let fetch = timeline.pending.pop_front().and_then(|point| point.fetch);
+                fetched.extend(fetch.map(|(bytes, is_whole)| is_whole.then(|| bytes.into())));
                 timeline.reached += 1;
             }
             if timeline.reached > before {
@@ -80,6 +88,7 @@ impl Points {
                     timeline: index,
                     points: timeline.reached,
                     times,
+                    fetched,
                     now: clock::now(),
                 });
             }
@@ -90,7 +99,7 @@ impl Points {
     /// Has the device's threads report whatever is pending.
     pub fn watch(self: &Arc<Self>, executor: &Arc<dyn Executor>) {
         let first_unwatched = |(index, timeline): (usize, &mut Timeline)| {
-            let (marks, _) = timeline.pending.front()?;
+            let Point { marks, .. } = timeline.pending.front()?;
             (!std::mem::replace(&mut timeline.is_watched, true)).then_some((index, *marks))
         };
         let unwatched: Vec<_> =

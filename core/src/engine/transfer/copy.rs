@@ -62,6 +62,15 @@ impl EngineStream {
 
     /// The spans are of one size and do not overlap.
     fn copy_span(&mut self, dst: Span, src: Span) -> Result<()> {
+        if self.burst.get().is_short()
+            && plan::copies_on_host(self.request(dst.written())?, self.request(src.read())?)
+        {
+            crate::trace::path("copy", dst.size, format_args!("Direct"));
+            let (to, from) = (dst.host_address(), src.host_address().cast_const());
+            // SAFETY: both are mapped, apart and idle.
+            unsafe { self.copy_on_host((to, dst.reach()), (from, src.reach()), dst.size) };
+            return Ok(());
+        }
         let (crosses_link, lane) =
             (dst.in_host_memory() || src.in_host_memory(), self.engine.marked_lane(self.lane));
         let computing = crosses_link && !lane.has_reached(lane.newest())?;
@@ -71,6 +80,7 @@ impl EngineStream {
             computing,
             skewed: !dst.offset.abs_diff(src.offset).is_multiple_of(LINK_PACKET),
             splits_host_word: dst.in_host_memory() && !(dst.offset | dst.size).is_multiple_of(4),
+            mirrored: dst.is_mirrored(),
         };
         let path = plan::copy(request, &self.engine.hardware.abilities);
         crate::trace::path("copy", dst.size, path);
@@ -80,7 +90,7 @@ impl EngineStream {
     /// The spans are of one size and do not overlap. Returns the lane that it is on.
     pub(super) fn copy_by(&mut self, path: CopyPath, dst: Span, src: Span) -> Result<usize> {
         let (lane, accesses) = (self.lane_for(path, dst), [dst.written(), src.read()]);
-        if path == CopyPath::Kernel && !dst.is_mirrored() {
+        if path == CopyPath::Kernel {
             return self.copy_by_kernel(dst, src).map(|()| lane);
         }
         self.record(lane, &accesses, 0, |hardware, batch| {

@@ -2,7 +2,8 @@
 //!
 //! The caller always works too, and never waits for a helper that has not started.
 
-use crate::hal::Mapping;
+use super::memcpy::{self, Method};
+use super::plan::Reach;
 use crate::rect::HostCopy;
 use crate::threads::thread_pool;
 use parking_lot::RwLock;
@@ -15,28 +16,68 @@ use std::time::{Duration, Instant};
 const LINGER: Duration = Duration::from_micros(200);
 /// With the caller. An H100's link is full with this many.
 const MAX_THREADS: usize = 12;
+/// With the caller, these write to an H100's memory as fast as any number.
+const MAX_HELPERS_ACROSS_LINK: usize = 5;
 /// Larger transfers would only flush the cache.
 const MAX_CACHED_BYTES: u64 = 4 << 20;
-/// A shorter run has too few whole cache lines to gain from streaming stores.
-#[cfg(target_arch = "x86_64")]
-const MIN_STREAMED_BYTES: usize = 512;
 /// Smaller copies are done before a helper could join in.
 const MIN_SHARED_BYTES: usize = 128 << 10;
 
-/// How a copy treats the caches.
+/// How a copy treats the caches, and how many helpers it can use.
 #[derive(Clone, Copy)]
 pub(super) struct Manner {
-    /// Of the transfer that the copy is a part of.
-    pub total: u64,
-    /// Stores go around the cache, which saves reading what is about to be overwritten.
-    streaming: bool,
+    method: Method,
+    helpers: usize,
     /// The source is moved out of the core's own cache afterwards.
     pub demoting: bool,
 }
 
 impl Manner {
+    /// For a part of a transfer of `total` bytes, within the host's memory.
     pub fn for_transfer(total: u64) -> Self {
-        Self { total, streaming: total > MAX_CACHED_BYTES, demoting: false }
+        let method = if total > MAX_CACHED_BYTES { Method::StreamingStores } else { Method::Plain };
+        Self { method, helpers: total as usize / MIN_SHARED_BYTES, demoting: false }
+    }
+
+    /// The same, into memory that the device reads next, which it does sooner if no core holds the lines.
+    pub fn for_device(total: u64) -> Self {
+        Self { method: Method::StreamingStores, ..Self::for_transfer(total) }
+    }
+
+    pub fn between(dst: Reach, src: Reach, total: u64) -> Self {
+        let within = Self::for_transfer(total);
+        match (dst, src) {
+            (_, Reach::WriteCombined) => Self { method: Method::StreamingLoads, ..within },
+            (Reach::WriteCombined, _) => Self {
+                method: Method::StreamingStores,
+                helpers: (2 * within.helpers).min(MAX_HELPERS_ACROSS_LINK),
+                ..within
+            },
+            _ => within,
+        }
+    }
+
+    /// # Safety
+    /// As `std::ptr::copy_nonoverlapping`, for those of the rows' bytes.
+    #[inline]
+    unsafe fn copy(self, rows: &HostCopy, start: usize, size: usize) {
+        if self.method == Method::StreamingLoads {
+            memcpy::fence();
+        }
+        let mut demoted = 0;
+        rows.each_run(start, size, |dst, src, size| {
+            // SAFETY: the caller's promise.
+            unsafe { memcpy::copy(dst, src, size, self.method) };
+            demoted = demoted.max(src.addr() & !63);
+            // Only lines that are done with, since a short run shares one with the next.
+            while self.demoting && demoted + 64 <= src.addr() + size {
+                memcpy::demote(src.with_addr(demoted));
+                demoted += 64;
+            }
+        });
+        if self.method != Method::Plain {
+            memcpy::fence();
+        }
     }
 }
 
@@ -47,6 +88,7 @@ struct Job {
     manner: Manner,
     claimed: AtomicUsize,
     copied: AtomicUsize,
+    helpers: AtomicUsize,
 }
 
 // SAFETY: the pointers are used only for pieces claimed, and `Copying` waits for all of those.
@@ -55,76 +97,27 @@ unsafe impl Send for Job {}
 unsafe impl Sync for Job {}
 
 impl Job {
-    fn work(&self) {
-        loop {
-            let start = self.claimed.fetch_add(self.piece, Relaxed);
-            if start >= self.size {
-                return;
-            }
-            let size = self.piece.min(self.size - start);
-            let mut demoted = 0;
-            self.rows.each_run(start, size, |dst, src, size| {
-                // SAFETY: the run is in range and this thread's alone, and the job's owner is still waiting.
-                unsafe { copy(dst, src, size, self.manner.streaming) };
-                demoted = demoted.max(src.addr() & !63);
-                // Only lines that are done with, since a short run shares one with the next.
-                while self.manner.demoting && demoted + 64 <= src.addr() + size {
-                    demote(src.with_addr(demoted));
-                    demoted += 64;
-                }
-            });
-            #[cfg(target_arch = "x86_64")]
-            // SAFETY: it only orders the streaming stores before what follows.
-            unsafe {
-                std::arch::x86_64::_mm_sfence();
-            }
+    /// False if none was left.
+    fn copy_piece(&self) -> bool {
+        let start = self.claimed.fetch_add(self.piece, Relaxed);
+        let size = self.piece.min(self.size.saturating_sub(start));
+        if size > 0 {
+            // SAFETY: the piece is in range and this thread's alone, and the job's owner is still waiting.
+            unsafe { self.manner.copy(&self.rows, start, size) };
             self.copied.fetch_add(size, Release);
         }
+        size > 0
     }
-}
 
-#[inline]
-fn demote(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: it is a hint, which never faults, and which a processor without it ignores.
-    unsafe {
-        std::arch::asm!("cldemote [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+    fn is_open(&self) -> bool {
+        self.claimed.load(Relaxed) < self.size
     }
-    let _ = address;
-}
-
-/// # Safety
-/// As `std::ptr::copy_nonoverlapping`.
-#[inline]
-unsafe fn copy(dst: *mut u8, src: *const u8, size: usize, streaming: bool) {
-    #[cfg(target_arch = "x86_64")]
-    if streaming && size >= MIN_STREAMED_BYTES {
-        use std::arch::x86_64::{_mm_loadu_si128, _mm_stream_si128};
-        let head = dst.align_offset(64);
-        let tail = head + (size - head) / 64 * 64;
-        // SAFETY: the three parts make up the range, and the middle one is aligned.
-        unsafe {
-            dst.copy_from_nonoverlapping(src, head);
-            for line in (head..tail).step_by(64) {
-                let values =
-                    [0, 16, 32, 48].map(|at| (at, _mm_loadu_si128(src.add(line + at).cast())));
-                values
-                    .into_iter()
-                    .for_each(|(at, value)| _mm_stream_si128(dst.add(line + at).cast(), value));
-            }
-            dst.add(tail).copy_from_nonoverlapping(src.add(tail), size - tail);
-        }
-        return;
-    }
-    let _ = streaming;
-    // SAFETY: the caller's promise.
-    unsafe { dst.copy_from_nonoverlapping(src, size) }
 }
 
 /// Where helpers look for work.
 #[derive(Default)]
 struct Board {
-    job: RwLock<Option<Arc<Job>>>,
+    jobs: RwLock<Vec<Arc<Job>>>,
     postings: AtomicUsize,
     /// Helpers that are awake or have been called, and how many there should be.
     called: AtomicUsize,
@@ -140,6 +133,14 @@ impl Board {
             .is_ok()
     }
 
+    /// Joins the job that has the fewest helpers, so that an upload and a download go on side by side.
+    fn join(&self) -> Option<Arc<Job>> {
+        let jobs = self.jobs.read();
+        let helpers = |job: &&Arc<Job>| job.helpers.load(Relaxed);
+        let wanting = jobs.iter().filter(|job| job.is_open() && helpers(job) < job.manner.helpers);
+        wanting.min_by_key(helpers).inspect(|job| _ = job.helpers.fetch_add(1, Relaxed)).cloned()
+    }
+
     fn help(self: Arc<Self>) {
         // Waking a thread takes microseconds, so helpers wake one another.
         for _ in (0..2).take_while(|_| self.claim_call()) {
@@ -153,9 +154,12 @@ impl Board {
                 std::thread::yield_now();
                 continue;
             }
-            seen = postings;
-            let job = self.job.read().clone();
-            job.inspect(|job| job.work());
+            let Some(job) = self.join() else {
+                seen = postings;
+                continue;
+            };
+            while job.copy_piece() && self.postings.load(Relaxed) == postings {}
+            job.helpers.fetch_sub(1, Relaxed);
             last_work = Instant::now();
         }
         self.called.fetch_sub(1, Relaxed);
@@ -176,8 +180,9 @@ pub(super) struct Copying(Arc<Job>);
 
 impl Drop for Copying {
     fn drop(&mut self) {
-        let (job, start) = (&self.0, Instant::now());
-        job.work();
+        let job = &self.0;
+        while job.copy_piece() {}
+        let start = Instant::now();
         while job.copied.load(Acquire) < job.size {
             if start.elapsed() < LINGER { std::hint::spin_loop() } else { std::thread::yield_now() }
         }
@@ -201,7 +206,20 @@ impl Crew {
     /// As `std::ptr::copy_nonoverlapping`.
     pub unsafe fn copy(&self, rows: HostCopy) {
         // SAFETY: the caller's promise.
-        drop(unsafe { self.start(rows, Manner::for_transfer(rows.size() as u64)) });
+        unsafe { self.copy_as(rows, Manner::for_transfer(rows.size() as u64)) };
+    }
+
+    /// # Safety
+    /// The same.
+    #[inline]
+    pub(super) unsafe fn copy_as(&self, rows: HostCopy, manner: Manner) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            match rows.size() {
+                size @ ..MIN_SHARED_BYTES => manner.copy(&rows, 0, size),
+                _ => drop(self.start(rows, manner)),
+            }
+        }
     }
 
     #[inline]
@@ -209,14 +227,15 @@ impl Crew {
         self.threads == MAX_THREADS
     }
 
-    /// Calls as many helpers as a transfer of `total` bytes can use.
-    pub(super) fn rouse(&self, total: u64) {
+    /// Calls as many helpers as the jobs under way, and a further one, can use.
+    pub(super) fn rouse(&self, further: Manner) {
         let start_helpers =
             || (self.threads > 1).then(|| thread_pool("gp-copy", self.threads - 1).ok()).flatten();
         let Some(helpers) = self.helpers.get_or_init(start_helpers) else { return };
-        self.board
-            .wanted
-            .store(helpers.current_num_threads().min(total as usize / MIN_SHARED_BYTES), Relaxed);
+        let jobs = self.board.jobs.read();
+        let busy: usize = jobs.iter().filter(|it| it.is_open()).map(|it| it.manner.helpers).sum();
+        drop(jobs);
+        self.board.wanted.store(helpers.current_num_threads().min(busy + further.helpers), Relaxed);
         if self.board.claim_call() {
             let board = self.board.clone();
             helpers.spawn(move || board.help());
@@ -226,53 +245,17 @@ impl Crew {
     /// # Safety
     /// As `std::ptr::copy_nonoverlapping`, until the result is dropped, which it must be.
     pub(super) unsafe fn start(&self, rows: HostCopy, manner: Manner) -> Copying {
-        let size = rows.size();
+        let (size, (claimed, copied, helpers)) = (rows.size(), Default::default());
         let piece = (size / 64).next_power_of_two().clamp(16 << 10, 256 << 10);
-        let job = Arc::new(Job { rows, size, piece, manner, claimed: 0.into(), copied: 0.into() });
+        let job = Arc::new(Job { rows, size, piece, manner, claimed, copied, helpers });
         if size >= MIN_SHARED_BYTES {
-            *self.board.job.write() = Some(job.clone());
+            self.rouse(manner);
+            let mut jobs = self.board.jobs.write();
+            jobs.retain(|job| job.is_open());
+            jobs.push(job.clone());
+            drop(jobs);
             self.board.postings.fetch_add(1, Release);
-            self.rouse(manner.total);
         }
         Copying(job)
-    }
-
-    /// # Safety
-    /// The mapping is writable for the length of `src`.
-    #[inline]
-    pub(super) unsafe fn copy_to_device(&self, dst: Mapping, src: &[u8]) {
-        let (address, size) = (dst.address.as_ptr(), src.len());
-        let manner = Manner::for_transfer(size as u64);
-        // SAFETY: the caller's promise. The source can be in the same buffer only where it is small.
-        unsafe {
-            match size {
-                _ if size as u64 <= super::plan::MAX_INLINE => {
-                    address.copy_from(src.as_ptr(), size)
-                }
-                _ if dst.cached => {
-                    drop(self.start(HostCopy::linear(address, src.as_ptr(), size), manner))
-                }
-                _ => drop(self.start(
-                    HostCopy::linear(address, src.as_ptr(), size),
-                    Manner { streaming: true, ..manner },
-                )),
-            }
-        }
-    }
-
-    /// # Safety
-    /// The mapping is readable and `dst` writable for `size` bytes, and they do not overlap.
-    pub(super) unsafe fn copy_from_device(&self, dst: *mut u8, src: Mapping, size: usize) {
-        let address = src.address.as_ptr();
-        // SAFETY: the caller's promise.
-        unsafe {
-            match size {
-                ..MIN_SHARED_BYTES => dst.copy_from_nonoverlapping(address, size),
-                _ => drop(self.start(
-                    HostCopy::linear(dst, address, size),
-                    Manner::for_transfer(size as u64),
-                )),
-            }
-        }
     }
 }

@@ -1,25 +1,20 @@
 //! Fills with a pattern of any length.
 
+use super::plan::{self, CopyPath};
 use crate::Result;
 use crate::command::Region;
 use crate::engine::blit::{self, Blit, UNIT};
 use crate::engine::storage::{EngineBuffer, Span};
 use crate::engine::stream::EngineStream;
 use crate::hal::MemoryKind;
-use smallvec::SmallVec;
-
-/// Up to here a fill is a write, which needs no kernel of its own.
-const MAX_WRITTEN_FILL: u64 = 1024;
 
 /// `length` bytes of the repeating pattern, from `phase` bytes into it.
-fn repeated(pattern: &[u8], phase: u64, length: u64) -> SmallVec<[u8; 256]> {
-    pattern
-        .iter()
-        .copied()
-        .cycle()
-        .skip((phase % pattern.len() as u64) as usize)
-        .take(length as usize)
-        .collect()
+fn repeated(pattern: &[u8], phase: u64, length: u64) -> Vec<u8> {
+    let (skip, length) = ((phase % pattern.len() as u64) as usize, length as usize);
+    let mut bytes = pattern.repeat((skip + length).div_ceil(pattern.len()));
+    bytes.truncate(skip + length);
+    bytes.drain(..skip);
+    bytes
 }
 
 impl EngineStream {
@@ -32,12 +27,13 @@ impl EngineStream {
 
     /// The first byte of `dst` gets the one that is `phase` bytes into the repeating pattern.
     pub(super) fn fill_span(&mut self, dst: Span, pattern: &[u8], phase: u64) -> Result<()> {
-        if dst.size <= MAX_WRITTEN_FILL {
+        let request = self.request(dst.written())?;
+        if plan::fills_by_writing(request) {
             return self.write_span(dst, &repeated(pattern, phase, dst.size));
         }
         let hardware = &self.engine.hardware;
         let (alignment, stride) = (blit::alignment(hardware), blit::max_window(hardware));
-        if !(dst.offset | dst.size).is_multiple_of(alignment) && dst.is_mirrored() {
+        if !(dst.offset | dst.size).is_multiple_of(alignment) && request.mirrored {
             let head = dst.offset.wrapping_neg() % alignment;
             let ends = [0, head, head + (dst.size - head) / alignment * alignment, dst.size];
             let mut parts = ends.windows(2).filter(|ends| ends[0] < ends[1]);
@@ -51,7 +47,7 @@ impl EngineStream {
         for (skip, part) in dst.cut_at_multiples(stride) {
             let before_part = part.offset % alignment;
             let units = repeated(pattern, phase + skip + before_part * (length - 1), period * UNIT);
-            crate::trace::path("fill", part.size, super::plan::CopyPath::Kernel);
+            crate::trace::path("fill", part.size, CopyPath::Kernel);
             if period == 1 {
                 self.blit(Blit::Fill, part, None, bytemuck::pod_read_unaligned(&units))?;
             } else {

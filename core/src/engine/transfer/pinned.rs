@@ -5,6 +5,7 @@ use crate::command::{Loan, Region};
 use crate::engine::Engine;
 use crate::engine::storage::{EngineBuffer, Span, Storage};
 use crate::engine::stream::EngineStream;
+use crate::executor::Marks;
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -88,8 +89,16 @@ impl EngineStream {
     pub(super) fn await_host_memory(&self, loan: Loan, size: u64, writes: bool) -> Result<*mut u8> {
         let start = loan.address();
         let mut marks = self.host_writers(&(start.addr()..start.addr() + size as usize));
-        self.engine.pinned.with(start, size, |span| marks.merge(&span.storage.conflicts(writes)));
+        marks.merge(&self.pinned_conflicts(start, size, writes));
         self.engine.finish(marks).map(|()| start)
+    }
+
+    /// The device's uses of the host's memory that a read of it, or a write, must come after.
+    pub(super) fn pinned_conflicts(&self, start: *const u8, size: u64, writes: bool) -> Marks {
+        self.engine
+            .pinned
+            .with(start, size, |span| span.storage.conflicts(writes))
+            .unwrap_or_default()
     }
 
     /// Copies between a region and the host's memory at `host`. False if that is in none of the device's buffers.

@@ -14,6 +14,18 @@ const MAX_DIRECT_IN_A_ROW: u64 = 64;
 /// Direct writes reach 33 GB/s with 4 threads and no more with 12. Staging reaches 21 with 4, and with 12
 /// passes them above this size, to 38.
 const MAX_DIRECT_WITH_A_FULL_CREW: u64 = 32 * MIB;
+/// The host reads this much of the device's memory in a round trip of the link, which takes 1.1 us.
+const READ_AT_ONCE: u64 = KIB;
+/// How many of those take as long as a submission and its wait, and as one more kernel in a submission.
+const READS_FOR_A_SUBMISSION: u64 = 8;
+const READS_FOR_A_KERNEL: u64 = 2;
+/// The host does the first commands after a wait itself, where that spares a submission. More would share one.
+const MAX_SHORT_BURST: u64 = 2;
+/// Up to here a fill is always a write, which needs no kernel of its own; and up to there in a short burst.
+const MAX_WRITTEN_FILL: u64 = KIB;
+const MAX_DIRECT_FILL: u64 = 64 * KIB;
+/// Each row that the host writes to the device's memory is at least one packet.
+const MAX_DIRECT_ROWS: u64 = 256;
 /// Below this the DMA queues' longer round trip outweighs their overlap with kernels.
 const MAX_ON_COMPUTE_QUEUE: u64 = 4 * MIB;
 /// What fits a batch's scratch, and takes a caller too little time to hand to another thread.
@@ -29,13 +41,35 @@ pub(super) enum Reach {
     Cached,
 }
 
+/// What a stream has been given since anything last asked when it would be done, the present command included.
+#[derive(Clone, Copy, Debug, Default)]
+pub(in crate::engine) struct Burst {
+    commands: u64,
+    writes_in_a_row: u64,
+}
+
+impl Burst {
+    #[inline]
+    pub fn add(&mut self, is_write: bool) {
+        self.commands += 1;
+        self.writes_in_a_row = if is_write { self.writes_in_a_row + 1 } else { 0 };
+    }
+
+    pub(super) fn is_short(self) -> bool {
+        self.commands <= MAX_SHORT_BURST
+    }
+}
+
+/// One side of a transfer that is in a buffer.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Request {
     pub size: u64,
     pub reach: Reach,
     /// No unfinished work has to come first.
     pub idle: bool,
-    pub writes_in_a_row: u64,
+    /// A kernel that writes to it would bring back all of its binding, over what the host stores beside the range.
+    pub mirrored: bool,
+    pub burst: Burst,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -52,6 +86,8 @@ pub(super) enum WritePath {
     Packed,
     /// Into the batch's scratch, and copied from there.
     Inline(CopyPath),
+    /// The host stores to new device memory, and a kernel copies from there in its turn.
+    Relayed,
     /// Through a ring of pinned chunks, which the host fills while the device empties it.
     Staged(Staged),
 }
@@ -62,7 +98,10 @@ pub(super) enum ReadPath {
     Direct,
     /// Into the batch's scratch, and from there when the batch is retired.
     Inline(CopyPath),
+    /// Through a ring of pinned chunks, which the caller empties while the device fills it.
     Staged(Staged),
+    /// The same, but each chunk is delivered when its batch is retired, so later commands go on meanwhile.
+    Delivered(Staged),
 }
 
 /// What moves bytes that the device can reach on both sides.
@@ -86,50 +125,96 @@ pub(super) struct CopyRequest {
     pub skewed: bool,
     /// It starts or ends inside a word of host memory, whose other bytes the host may be writing.
     pub splits_host_word: bool,
+    /// The destination is, as for a [`Request`].
+    pub mirrored: bool,
 }
 
 #[inline]
 pub(super) fn write(request: Request, full_crew: bool, abilities: &Abilities) -> WritePath {
-    match request {
-        Request { idle: true, reach: Reach::Cached, .. } => WritePath::Direct,
-        Request { size: ..=MAX_PACKED, writes_in_a_row, .. }
-            if writes_in_a_row > MAX_DIRECT_IN_A_ROW =>
-        {
-            WritePath::Packed
-        }
-        Request { idle: true, reach: Reach::WriteCombined, size, .. }
-            if size <= MAX_DIRECT_WITH_A_FULL_CREW || !full_crew =>
-        {
+    let Request { size, reach, idle, mirrored, burst } = request;
+    let (is_tiny, in_a_row) = (size <= MAX_PACKED, burst.writes_in_a_row);
+    match reach {
+        Reach::Cached if idle => WritePath::Direct,
+        _ if mirrored && size <= MAX_INLINE => WritePath::Inline(CopyPath::Driver),
+        _ if is_tiny && in_a_row > MAX_DIRECT_IN_A_ROW => WritePath::Packed,
+        Reach::WriteCombined if idle && (size <= MAX_DIRECT_WITH_A_FULL_CREW || !full_crew) => {
             WritePath::Direct
         }
-        Request { size: ..=MAX_PACKED, .. } => WritePath::Packed,
-        Request { size: ..=MAX_INLINE, .. } => WritePath::Inline(on_compute_queue(abilities)),
-        Request { size, .. } => WritePath::Staged(staged(size, abilities)),
+        _ if is_tiny && (abilities.fast_small_kernels || in_a_row > MAX_SHORT_BURST) => {
+            WritePath::Packed
+        }
+        Reach::WriteCombined if size <= MAX_DIRECT_WITH_A_FULL_CREW => WritePath::Relayed,
+        _ if size <= MAX_INLINE => WritePath::Inline(on_compute_queue(abilities)),
+        _ => WritePath::Staged(staged(size, mirrored, abilities)),
     }
 }
 
-pub(super) fn read(request: Request, abilities: &Abilities) -> ReadPath {
-    match request {
-        Request { idle: true, reach: Reach::Cached, .. } => ReadPath::Direct,
-        Request { size: ..=MAX_INLINE, .. } if abilities.fast_kernel_read => {
+/// `awaited`: the caller does nothing else until the bytes have come.
+pub(super) fn read(request: Request, awaited: bool, abilities: &Abilities) -> ReadPath {
+    let Request { size, reach, idle, .. } = request;
+    let affordable_reads = match (idle, awaited) {
+        (true, true) => READS_FOR_A_SUBMISSION,
+        (false, true) => READS_FOR_A_KERNEL,
+        (true, false) => 1,
+        (false, false) => 0,
+    };
+    match reach {
+        Reach::Cached if idle => ReadPath::Direct,
+        Reach::WriteCombined if size <= affordable_reads * READ_AT_ONCE => ReadPath::Direct,
+        _ if size <= MAX_INLINE && abilities.fast_small_kernels => {
             ReadPath::Inline(CopyPath::Kernel)
         }
-        Request { size: ..=MAX_INLINE, .. } => ReadPath::Inline(on_compute_queue(abilities)),
-        Request { reach: Reach::Cached, .. } => ReadPath::Direct,
-        Request { size, .. } => ReadPath::Staged(staged(size, abilities)),
+        _ if size <= MAX_INLINE => ReadPath::Inline(on_compute_queue(abilities)),
+        Reach::Cached => ReadPath::Direct,
+        _ if awaited || !abilities.dma_queues => ReadPath::Staged(staged(size, false, abilities)),
+        _ => ReadPath::Delivered(Staged { chunk: chunk(size), path: CopyPath::Dma }),
+    }
+}
+
+/// Whether a read is quicker by the host's own loads than by a copy into pinned memory.
+pub(super) fn spurns_pinning(size: u64, reach: Reach, awaited: bool) -> bool {
+    awaited && reach == Reach::WriteCombined && size <= READS_FOR_A_KERNEL * READ_AT_ONCE
+}
+
+/// Whether the host is to copy from one buffer's mapping to the other's.
+pub(super) fn copies_on_host(dst: Request, src: Request) -> bool {
+    let most = match src.reach {
+        Reach::WriteCombined => READS_FOR_A_SUBMISSION * READ_AT_ONCE,
+        _ => MAX_INLINE,
+    };
+    dst.idle && src.idle && dst.size <= most
+}
+
+/// Whether a fill is to be a write of the repeated pattern.
+pub(super) fn fills_by_writing(dst: Request) -> bool {
+    dst.size <= MAX_WRITTEN_FILL || dst.idle && dst.burst.is_short() && dst.size <= MAX_DIRECT_FILL
+}
+
+/// Whether the host is to move a rect's rows between its own memory and the mapping of their `hull`.
+pub(super) fn moves_rect_on_host(
+    hull: Request,
+    [width, height, depth]: Extent,
+    is_write: bool,
+) -> bool {
+    let rows = height * depth;
+    match hull.reach {
+        Reach::Cached => true,
+        _ if is_write => hull.idle && rows <= MAX_DIRECT_ROWS && rows * width <= MAX_INLINE,
+        _ => hull.idle && rows * width.div_ceil(READ_AT_ONCE) <= READS_FOR_A_SUBMISSION,
     }
 }
 
 pub(super) fn copy(request: CopyRequest, abilities: &Abilities) -> CopyPath {
-    let CopyRequest { size, crosses_link, computing, skewed, splits_host_word } = request;
-    match (crosses_link, abilities.copies_beside_kernels) {
+    let CopyRequest { size, crosses_link, computing, skewed, splits_host_word, mirrored } = request;
+    match (crosses_link, abilities.copies_beside_kernels || mirrored) {
+        (false, true) if mirrored => CopyPath::Driver,
         (false, true) if abilities.fast_device_copy => CopyPath::Driver,
         (false, _) => CopyPath::Kernel,
         // An H100's DMA queues are 4% slower than its compute queue, so they are for overlap; but they keep
         // their speed in a skewed read, which the compute queue takes 1.7 times as long over.
         (true, true) if !computing && !skewed => CopyPath::Driver,
         (true, false) if splits_host_word && abilities.dma_queues => CopyPath::Dma,
-        (true, _) => across_link(size, abilities),
+        (true, _) => across_link(size, mirrored, abilities),
     }
 }
 
@@ -164,8 +249,8 @@ pub(super) fn staged_rect(size: u64) -> Staged {
     Staged { chunk: chunk(size), path: CopyPath::Kernel }
 }
 
-fn staged(size: u64, abilities: &Abilities) -> Staged {
-    Staged { chunk: chunk(size), path: across_link(size, abilities) }
+fn staged(size: u64, mirrored: bool, abilities: &Abilities) -> Staged {
+    Staged { chunk: chunk(size), path: across_link(size, mirrored, abilities) }
 }
 
 /// Enough chunks to overlap the host's copy with the device's, each large enough to be worth submitting.
@@ -173,11 +258,13 @@ fn chunk(size: u64) -> u64 {
     (size / 8).next_power_of_two().clamp(512 * KIB, 4 * MIB)
 }
 
-fn across_link(size: u64, abilities: &Abilities) -> CopyPath {
+fn across_link(size: u64, mirrored: bool, abilities: &Abilities) -> CopyPath {
     let most_on_compute_queue =
         if abilities.copies_beside_kernels { MAX_ON_COMPUTE_QUEUE } else { MAX_INLINE };
     if abilities.dma_queues && size > most_on_compute_queue {
         CopyPath::Dma
+    } else if mirrored {
+        CopyPath::Driver
     } else {
         on_compute_queue(abilities)
     }
@@ -193,14 +280,14 @@ mod tests {
 
     const DISCRETE: Abilities = Abilities {
         max_allocation: u64::MAX,
-        max_groups: [u32::MAX; 3],
         confines_to_range: true,
         compute_queues: 1,
         dma_queues: true,
         copies_beside_kernels: true,
         dma_rects: None,
         fast_device_copy: false,
-        fast_kernel_read: true,
+        fast_small_kernels: true,
+        host_reads_uncached: true,
         slow_snooping: false,
     };
 
@@ -212,22 +299,24 @@ mod tests {
                 dma_queues: random.bool(),
                 copies_beside_kernels: random.bool(),
                 fast_device_copy: random.bool(),
+                fast_small_kernels: random.bool(),
                 ..DISCRETE
             };
             let size = random.u64(1..=1 << 34) >> random.u32(..34) | 1;
             let reach =
                 random.choice([Reach::Unmapped, Reach::WriteCombined, Reach::Cached]).unwrap();
-            let request =
-                Request { size, reach, idle: random.bool(), writes_in_a_row: random.u64(..100) };
+            let (idle, mirrored) = (random.bool(), reach == Reach::Cached && random.bool());
+            let burst = Burst { commands: 100, writes_in_a_row: random.u64(..100) };
+            let request = Request { size, reach, idle, mirrored, burst };
             let can_take = |path| match path {
-                CopyPath::Kernel => true,
-                CopyPath::Driver => abilities.copies_beside_kernels,
+                CopyPath::Kernel => !mirrored,
+                CopyPath::Driver => abilities.copies_beside_kernels || mirrored,
                 CopyPath::Dma => abilities.dma_queues,
             };
             let [crosses_link, computing, skewed, splits_host_word] =
                 [(); 4].map(|()| random.bool());
             assert!(can_take(copy(
-                CopyRequest { size, crosses_link, computing, skewed, splits_host_word },
+                CopyRequest { size, crosses_link, computing, skewed, splits_host_word, mirrored },
                 &abilities
             )));
             let can_stage = |staged: Staged| {
@@ -235,14 +324,23 @@ mod tests {
             };
             let can_write = match write(request, random.bool(), &abilities) {
                 WritePath::Direct => request.idle && reach != Reach::Unmapped,
-                WritePath::Packed => size <= MAX_PACKED,
+                WritePath::Packed => size <= MAX_PACKED && !mirrored,
+                WritePath::Relayed => reach == Reach::WriteCombined,
                 WritePath::Inline(path) => size <= MAX_INLINE && can_take(path),
                 WritePath::Staged(staged) => size > MAX_INLINE && can_stage(staged),
             };
-            let can_read = match read(request, &abilities) {
+            let awaited = random.bool();
+            let can_read = match read(request, awaited, &abilities) {
+                ReadPath::Direct if reach == Reach::WriteCombined => {
+                    size <= 8 * KIB && (idle || awaited)
+                }
                 ReadPath::Direct => reach == Reach::Cached,
-                ReadPath::Inline(path) => size <= MAX_INLINE && can_take(path),
-                ReadPath::Staged(staged) => size > MAX_INLINE && can_stage(staged),
+                ReadPath::Inline(path) => {
+                    size <= MAX_INLINE && (path == CopyPath::Kernel || can_take(path))
+                }
+                ReadPath::Staged(staged) | ReadPath::Delivered(staged) => {
+                    size > MAX_INLINE && can_stage(staged)
+                }
             };
             assert!(can_write && can_read, "{request:?}");
         }

@@ -1,9 +1,10 @@
 //! From a buffer to host memory.
 
-use super::plan::{self, CopyPath, MAX_INLINE, ReadPath};
+use super::plan::{self, CopyPath, MAX_INLINE, Reach, ReadPath};
 use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Loan, Region};
+use crate::engine::DOWNLOAD_LANE;
 use crate::engine::blit::{self, Blit};
 use crate::engine::heap::GRANULE;
 use crate::engine::storage::{EngineBuffer, Span};
@@ -17,7 +18,12 @@ impl EngineStream {
         dst: Loan,
         patience: Patience,
     ) -> Result<Issue> {
-        if self.copy_with_pinned(src, dst.address(), false)? {
+        let first = EngineBuffer::of(src).leading_span(src.offset, src.size);
+        if plan::spurns_pinning(src.size, self.reach_for_reading(first), dst.is_awaited()) {
+            if !self.reach(self.pinned_conflicts(dst.address(), src.size, true), patience)? {
+                return Ok(Issue::WouldBlock);
+            }
+        } else if self.copy_with_pinned(src, dst.address(), false)? {
             return Ok(Issue::Issued);
         }
         if src.size > MAX_INLINE && patience == Patience::Immediate
@@ -26,47 +32,57 @@ impl EngineStream {
             return Ok(Issue::WouldBlock);
         }
         for (skip, span) in EngineBuffer::of(src).spans(src.offset, src.size) {
-            // SAFETY: a part of the loan.
-            self.read_span(span, unsafe { Loan::new(dst.address().add(skip as usize)) })?;
+            // SAFETY: the loan covers the region.
+            if self.read_span(span, unsafe { dst.skip(skip) }, patience)? == Issue::WouldBlock {
+                return Ok(Issue::WouldBlock);
+            }
         }
         Ok(Issue::Issued)
     }
 
-    fn read_span(&mut self, src: Span, dst: Loan) -> Result<()> {
+    fn read_span(&mut self, src: Span, dst: Loan, patience: Patience) -> Result<Issue> {
         self.clear_blank(src)?;
         let host = dst.address().addr()..dst.address().addr() + src.size as usize;
-        let writers = self.host_writers(&host);
+        let mut writers = self.host_writers(&host);
         let mut request = self.request(src.read())?;
         request.idle &= self.engine.has_reached(writers)?;
-        let path = plan::read(request, &self.engine.hardware.abilities);
+        let path = plan::read(request, dst.is_awaited(), &self.engine.hardware.abilities);
+        if path == ReadPath::Direct && !request.idle && patience == Patience::Immediate {
+            return Ok(Issue::WouldBlock);
+        }
         crate::trace::path("read", src.size, path);
-        match (path, src.mapping()) {
-            (ReadPath::Direct, Some(mapping)) => {
-                self.engine.finish(writers)?;
-                self.engine.finish(self.dependencies(&[src.read()]))?;
+        match path {
+            ReadPath::Direct => {
+                if !request.idle {
+                    writers.merge(&self.dependencies(&[src.read()]));
+                    self.engine.finish(writers)?;
+                }
+                let (to, from) = (dst.address(), src.host_address().cast_const());
                 // SAFETY: the mapping covers the span, which no unfinished work writes, and so does the loan.
-                unsafe {
-                    self.engine.crew.copy_from_device(dst.address(), mapping, src.size as usize)
-                };
-                Ok(())
+                unsafe { self.copy_on_host((to, Reach::Cached), (from, src.reach()), src.size) };
             }
-            (ReadPath::Staged(staged), _) => {
+            ReadPath::Staged(staged) => {
                 self.engine.finish(writers)?;
-                self.read_staged(src.size, staged, Chunk::of_range(src, dst.address(), staged))
+                self.read_staged(src.size, staged, Chunk::of_range(src, dst.address(), staged))?;
             }
-            _ => {
-                self.read_inline(src, dst, path == ReadPath::Inline(CopyPath::Kernel))?;
-                let pending = self
-                    .deliveries
-                    .take()
-                    .filter(|(marks, _)| !self.engine.unreached(*marks).is_empty());
-                let hull = pending.map_or(host.clone(), |(_, hull)| {
-                    hull.start.min(host.start)..hull.end.max(host.end)
-                });
-                self.deliveries = Some((self.last_on(self.lane), hull));
-                Ok(())
+            ReadPath::Delivered(staged) => {
+                self.engine.finish(writers.without(DOWNLOAD_LANE))?;
+                let chunks = Chunk::of_range(src, dst.address(), staged);
+                let recorded = self.read_delivered(src.size, staged, chunks);
+                self.note_delivery(DOWNLOAD_LANE, host);
+                // After a failure, the caller has its memory back at once.
+                recorded.inspect_err(|_| _ = self.engine.finish(self.last_on(DOWNLOAD_LANE)))?;
+            }
+            ReadPath::Inline(path) => {
+                // A lane makes its own deliveries in order.
+                if !self.reach(writers.without(self.lane), patience)? {
+                    return Ok(Issue::WouldBlock);
+                }
+                self.read_inline(src, dst, path == CopyPath::Kernel)?;
+                self.note_delivery(self.lane, host);
             }
         }
+        Ok(Issue::Issued)
     }
 
     /// Whole units go to the scratch, and the bytes asked for are delivered from there.

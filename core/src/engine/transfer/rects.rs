@@ -101,19 +101,16 @@ impl EngineStream {
         let on_host = |part: Part| (start.wrapping_add(host.offset_of(part.corner) as usize), host);
         if let Some(span) = grid.hull(Part { corner: [0; 3], extent }, u64::MAX)
             && let access = (Access { span, writes: is_write })
-            && let (Reach::Cached, Some(mapping)) = (self.request(access)?.reach, span.mapping())
+            && plan::moves_rect_on_host(self.request(access)?, extent, is_write)
         {
             crate::trace::path("rect", size, format_args!("Direct"));
             engine.finish(self.dependencies(&[access]))?;
-            let (device, host) = ((mapping.address.as_ptr(), grid.pitches), (start, host));
-            let (dst, src) = if is_write { (device, host) } else { (host, device) };
+            let device = ((span.host_address(), grid.pitches), span.reach());
+            let host = ((start, host), Reach::Cached);
+            let ((dst, to), (src, from)) = if is_write { (device, host) } else { (host, device) };
+            let rows = HostCopy { dst, src: (src.0, src.1), extent };
             // SAFETY: the rows are in the mapping and in the host's memory, and no unfinished work uses them.
-            drop(unsafe {
-                engine.crew.start(
-                    HostCopy { dst, src: (src.0, src.1), extent },
-                    Manner::for_transfer(size),
-                )
-            });
+            unsafe { engine.crew.copy_as(rows, Manner::between(to, from, size)) };
             return Ok(());
         }
 

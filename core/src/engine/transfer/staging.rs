@@ -1,13 +1,13 @@
 //! Large transfers from and to ordinary memory, pipelined through rings of pinned chunks.
 
-use super::crew::Manner;
+use super::crew::{Crew, Manner};
 use super::plan::{CopyPath, Staged};
 use crate::Result;
-use crate::engine::Engine;
 use crate::engine::storage::{Span, Storage};
 use crate::engine::stream::EngineStream;
+use crate::engine::{DOWNLOAD_LANE, Engine};
 use crate::executor::Marks;
-use crate::hal::MemoryKind;
+use crate::hal::{GRANULE, MemoryKind};
 use crate::rect::{Extent, HostCopy, Pitches};
 use parking_lot::{Condvar, Mutex};
 use std::collections::VecDeque;
@@ -46,6 +46,23 @@ impl<'a> Chunk<'a> {
             let host = (host.wrapping_add(skip as usize), Pitches::default());
             Self { device, pitches: None, host, extent: [device.size, 1, 1] }
         })
+    }
+}
+
+/// A chunk to copy from its slot to lent memory, once the batch that fills the slot is complete.
+pub(in crate::engine) struct BulkDelivery {
+    rows: HostCopy,
+    manner: Manner,
+    crew: Arc<Crew>,
+}
+
+// SAFETY: the slot is the batch's until it is retired, and the memory is lent to whichever thread does that.
+unsafe impl Send for BulkDelivery {}
+
+impl BulkDelivery {
+    pub fn make(self) {
+        // SAFETY: as above; the engine keeps its rings until its lanes have stopped.
+        unsafe { self.crew.copy_as(self.rows, self.manner) };
     }
 }
 
@@ -90,6 +107,15 @@ impl Ring {
         (self.storage.allocation.size / self.chunk) as usize
     }
 
+    fn manner_of_emptying(&self, size: u64) -> Manner {
+        let mut manner = Manner::for_transfer(size);
+        // It halves a thread's speed, which only a full crew has to spare.
+        manner.demoting = self.engine.hardware.abilities.slow_snooping
+            && self.engine.crew.is_full()
+            && size > self.chunk * MIN_CHUNKS;
+        manner
+    }
+
     /// Where the transfer's chunk number `index` goes, its address and its pitches.
     fn place(&self, index: usize, chunk: &Chunk) -> (Span<'_>, (*mut u8, Pitches)) {
         let (start, pitches) =
@@ -124,7 +150,8 @@ impl EngineStream {
         let [_, height, depth] = chunk.extent;
         let lane = match (chunk.pitches, is_write) {
             (None, true) => self.copy_by(path, device, slot),
-            (None, false) => self.copy_by(path, slot, device),
+            // A copy engine is slow over bytes that are not whole words.
+            (None, false) => self.copy_by(path, slot.window(GRANULE), device.window(GRANULE)),
             (Some(pitches), true) => {
                 self.move_rect((device, pitches), (slot, packed), chunk.extent, chunk.extent)
             }
@@ -154,7 +181,7 @@ impl EngineStream {
             ring.engine.finish(emptied[index % ring.chunks()])?;
             let rows = HostCopy { dst, src: (chunk.host.0, chunk.host.1), extent: chunk.extent };
             // SAFETY: the slot is mapped and the device is done with it, and the host's rows are lent.
-            let filling = unsafe { ring.engine.crew.start(rows, Manner::for_transfer(size)) };
+            let filling = unsafe { ring.engine.crew.start(rows, Manner::for_device(size)) };
             if let Some((chunk, slot)) = filled.replace((chunk, slot)) {
                 emptied[(index - 1) % ring.chunks()] =
                     self.send_chunk(staged.path, &chunk, slot, true)?;
@@ -166,6 +193,35 @@ impl EngineStream {
         })
     }
 
+    /// Returns once the last chunk is on its way, on the download lane. Each ring is filled once.
+    pub(super) fn read_delivered<'a>(
+        &mut self,
+        size: u64,
+        staged: Staged,
+        chunks: impl Iterator<Item = Chunk<'a>>,
+    ) -> Result<()> {
+        let mut chunks = chunks.peekable();
+        while chunks.peek().is_some() {
+            let ring = Ring::lease(&self.engine, size, staged.chunk)?;
+            let (manner, crew) = (ring.manner_of_emptying(size), &ring.engine.crew);
+            for (index, chunk) in chunks.by_ref().take(ring.chunks()).enumerate() {
+                let (slot, (address, pitches)) = ring.place(index, &chunk);
+                let rows =
+                    HostCopy { dst: chunk.host, src: (address, pitches), extent: chunk.extent };
+                let (to, from) = (slot.window(GRANULE), chunk.device.window(GRANULE));
+                let accesses = [to.written(), from.read()];
+                self.record(DOWNLOAD_LANE, &accesses, 0, |hardware, batch| {
+                    batch.admit(hardware, &accesses);
+                    // SAFETY: both are kept alive, and apart.
+                    unsafe { batch.recording.copy(to.raw(), from.raw()) };
+                    batch.bulk_deliveries.push(BulkDelivery { rows, manner, crew: crew.clone() });
+                })?;
+                self.engine.flush(self.last_on(DOWNLOAD_LANE))?;
+            }
+        }
+        Ok(())
+    }
+
     pub(super) fn read_staged<'a>(
         &mut self,
         size: u64,
@@ -173,10 +229,8 @@ impl EngineStream {
         chunks: impl Iterator<Item = Chunk<'a>>,
     ) -> Result<()> {
         let ring = Ring::lease(&self.engine, size, staged.chunk)?;
-        ring.engine.crew.rouse(size);
-        let mut manner = Manner::for_transfer(size);
-        manner.demoting =
-            ring.engine.hardware.abilities.slow_snooping && size > ring.chunk * MIN_CHUNKS;
+        let manner = ring.manner_of_emptying(size);
+        ring.engine.crew.rouse(manner);
         let (mut unsent, mut arrivals, mut draining) = (chunks.enumerate(), VecDeque::new(), None);
         loop {
             // One slot is being drained, and the device fills the others.

@@ -1,15 +1,38 @@
 //! From host memory to a buffer.
 
-use super::plan::{self, CopyPath, MAX_INLINE, WritePath};
+use super::plan::{self, CopyPath, MAX_INLINE, Reach, Request, WritePath};
 use super::staging::Chunk;
 use crate::Result;
 use crate::command::{Payload, Region};
+use crate::engine::Engine;
 use crate::engine::blit::{self, Blit};
 use crate::engine::heap::GRANULE;
 use crate::engine::scatter;
-use crate::engine::storage::{EngineBuffer, Span};
+use crate::engine::storage::{EngineBuffer, Span, Storage};
 use crate::engine::stream::EngineStream;
 use crate::executor::{Issue, Patience, Stream};
+use crate::hal::MemoryKind;
+use std::sync::Arc;
+
+/// Shorter direct writes gain less from streaming stores than the fence after them costs.
+const MAX_PLAIN_BYTES: usize = 4096;
+/// A write is not relayed while released memory that the device still uses, relays included, adds up to more.
+const MAX_RELAYED_BYTES: u64 = 64 << 20;
+
+impl Engine {
+    /// Mapped device memory for one write, if that is to be had at once.
+    fn relay(self: &Arc<Self>, size: u64) -> Option<EngineBuffer> {
+        let has_room =
+            size <= self.segment_size() && self.heap.orphaned_bytes() < MAX_RELAYED_BYTES;
+        let allocation = has_room.then(|| self.heap.allocate(size, MemoryKind::Device).ok())??;
+        allocation.block.mapping?;
+        Some(EngineBuffer::new(
+            self.clone(),
+            [Storage::new(allocation)].into(),
+            self.segment_size(),
+        ))
+    }
+}
 
 impl EngineStream {
     #[inline]
@@ -65,10 +88,8 @@ impl EngineStream {
         if !self.reach(self.host_writers(&(0..usize::MAX)), patience)? {
             return Ok(Issue::WouldBlock);
         }
-        let (span, mut elsewhere) =
-            (EngineBuffer::of(dst).leading_span(dst.offset, dst.size), self.marks());
-        elsewhere.0[self.lane] = 0;
-        self.follow(elsewhere)?;
+        let span = EngineBuffer::of(dst).leading_span(dst.offset, dst.size);
+        self.follow(self.marks().without(self.lane))?;
         self.engine.hardware.prepare_blit(Blit::Scatter)?;
         self.overwriting(span, |stream| {
             stream.record(
@@ -86,23 +107,29 @@ impl EngineStream {
 
     #[inline]
     pub(super) fn write_span(&mut self, dst: Span, bytes: &[u8]) -> Result<()> {
-        let request = self.request(dst.written())?;
-        let path =
-            match plan::write(request, self.engine.crew.is_full(), &self.engine.hardware.abilities)
-            {
-                WritePath::Packed | WritePath::Inline(_)
-                    if request.reach == plan::Reach::Cached && dst.is_mirrored() =>
-                {
-                    WritePath::Inline(CopyPath::Driver)
-                }
-                path => path,
-            };
+        self.write_as(self.request(dst.written())?, dst, bytes)
+    }
+
+    #[inline]
+    fn write_as(&mut self, request: Request, dst: Span, bytes: &[u8]) -> Result<()> {
+        let engine = &self.engine;
+        let path = plan::write(request, engine.crew.is_full(), &engine.hardware.abilities);
+        let relay = (path == WritePath::Relayed).then(|| engine.relay(dst.size));
+        if let Some(None) = relay {
+            return self.write_as(Request { reach: Reach::Unmapped, ..request }, dst, bytes);
+        }
         crate::trace::path("write", dst.size, path);
-        match (path, dst.mapping()) {
-            (WritePath::Direct, Some(mapping)) => {
-                // SAFETY: the mapping covers the span, which no unfinished work uses.
-                unsafe { self.engine.crew.copy_to_device(mapping, bytes) };
+        match (path, relay.flatten()) {
+            (WritePath::Direct, _) => {
+                // SAFETY: the span is mapped, and no unfinished work uses it.
+                unsafe { self.write_directly(dst, bytes) };
                 Ok(())
+            }
+            (_, Some(relay)) => {
+                let between = relay.leading_span(0, dst.size);
+                // SAFETY: it is mapped and new.
+                unsafe { self.write_directly(between, bytes) };
+                self.copy_by_kernel(dst, between)
             }
             (WritePath::Staged(staged), _) => self.write_staged(
                 dst.size,
@@ -119,6 +146,22 @@ impl EngineStream {
                 )
             }
             _ => self.write_inline(dst, bytes, path == WritePath::Inline(CopyPath::Kernel)),
+        }
+    }
+
+    /// # Safety
+    /// The span is mapped, and no unfinished work uses it.
+    #[inline]
+    unsafe fn write_directly(&self, dst: Span, bytes: &[u8]) {
+        let (to, from) = (dst.host_address(), bytes.as_ptr());
+        // SAFETY: the caller's promise. A small source may be in the same buffer, and is then moved.
+        unsafe {
+            match bytes.len() {
+                size if size <= MAX_PLAIN_BYTES || to.addr().abs_diff(from.addr()) < size => {
+                    to.copy_from(from, size)
+                }
+                _ => self.copy_on_host((to, dst.reach()), (from, Reach::Cached), dst.size),
+            }
         }
     }
 

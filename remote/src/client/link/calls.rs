@@ -33,7 +33,9 @@ impl Link {
     ) -> Result<T> {
         let after = self.flush();
         let mut pool = self.pool.lock();
-        self.has_channel.wait_while(&mut pool, |pool| pool.busy == MAX_CALL_CHANNELS);
+        self.has_channel.wait_while(&mut pool, |pool| {
+            pool.busy == MAX_CALL_CHANNELS && self.check_health().is_ok()
+        });
         self.check_health()?;
         pool.busy += 1;
         let idle = pool.idle.pop();

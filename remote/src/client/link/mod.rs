@@ -8,14 +8,14 @@ mod server_clock;
 use crate::channel::{self, Channel, Writer};
 use crate::greeting::{CONTROL, Ticket};
 use crate::line::Line;
-use crate::protocol::{Id, Order};
+use crate::protocol::{Id, Order, Span};
 use crate::route::Route;
 use bytes::BytesMut;
 use calls::Pool;
 use gpuproxy_core::executor::{Stamp, TIMELINES, Waker};
 use gpuproxy_core::{Error, Result, error};
 use parking_lot::{Condvar, Mutex};
-use progress::Awaited;
+use progress::{Awaited, Fetched};
 use rivals::News;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, mpsc};
@@ -127,6 +127,7 @@ impl Link {
         let loss = self.loss.get_or_init(|| reason).clone();
         self.control.close();
         self.pool.lock().close();
+        self.has_channel.notify_all();
         drop(self.outbox.lock());
         self.has_orders.notify_all();
         loss
@@ -170,14 +171,22 @@ impl Link {
         unsent
     }
 
-    /// Returns the new point's number. The stamps are filled in by the time that it is reached.
-    pub fn add_point(&self, stream: Id, timeline: usize, stamps: Vec<Stamp>) -> u64 {
-        let mut number = 0;
-        self.order_with(&Order::Point { stream, timeline: timeline as u8 }, |outbox| {
+    /// Returns the new point's number. The stamps and what it fetches are filled in by the time that it is reached.
+    pub fn add_point(
+        &self,
+        stream: Id,
+        timeline: usize,
+        stamps: Vec<Stamp>,
+        fetch: Option<(Span, Fetched)>,
+    ) -> u64 {
+        let (mut number, (fetch, slot)) = (0, fetch.unzip());
+        self.order_with(&Order::Point { stream, timeline: timeline as u8, fetch }, |outbox| {
             outbox.points[timeline] += 1;
             number = outbox.points[timeline];
-            if !stamps.is_empty() {
-                self.awaited.lock().stamps[timeline].extend(stamps);
+            if !stamps.is_empty() || slot.is_some() {
+                let mut awaited = self.awaited.lock();
+                awaited.stamps[timeline].extend(stamps);
+                awaited.fetches[timeline].extend(slot);
             }
         });
         number

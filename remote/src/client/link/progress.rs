@@ -2,44 +2,43 @@
 
 use super::Link;
 use super::server_clock::ServerClock;
-use crate::channel::Reader;
+use crate::channel::{Reader, spin_until};
 use crate::protocol::Report;
 use gpuproxy_core::executor::{Marks, Stamp, TIMELINES, Waker};
 use gpuproxy_core::{Result, clock};
+use serde_bytes::ByteBuf;
 use std::collections::VecDeque;
 use std::io;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 const SPIN: Duration = Duration::from_micros(200);
+
+/// Where the bytes of a read will be, if the server could send them with its point.
+pub type Fetched = Arc<OnceLock<ByteBuf>>;
 
 #[derive(Default)]
 pub(super) struct Awaited {
     wakers: Vec<(Marks, Waker)>,
     /// Those whose times will be reported, in order.
     pub stamps: [VecDeque<Stamp>; TIMELINES],
+    pub fetches: [VecDeque<Fetched>; TIMELINES],
 }
 
 impl Link {
-    pub(super) fn keep_listening(
-        self: &Arc<Self>,
-        mut reader: Reader,
-        due: &Sender<Waker>,
-    ) -> io::Result<()> {
-        let outcome = self.take_reports(&mut reader, due);
-        _ = outcome.as_ref().map_err(|cause| self.lose(cause));
+    pub(super) fn keep_listening(self: &Arc<Self>, mut reader: Reader, due: &Sender<Waker>) {
+        _ = self.take_reports(&mut reader, due).map_err(|cause| self.lose(cause));
         self.wake(due);
-        outcome
     }
 
     fn take_reports(self: &Arc<Self>, reader: &mut Reader, due: &Sender<Waker>) -> io::Result<()> {
         let mut clock = ServerClock::default();
         loop {
-            let (timeline, points, times, sent) = match reader.receive()? {
-                Report::Reached { timeline, points, times, now } => {
-                    (usize::from(timeline) % TIMELINES, points, times, now)
+            let (timeline, points, times, fetched, sent) = match reader.receive()? {
+                Report::Reached { timeline, points, times, fetched, now } => {
+                    (usize::from(timeline) % TIMELINES, points, times, fetched, now)
                 }
                 Report::Rivals(rivals) => {
                     let (link, rivals) = (self.clone(), rivals.on_own_clock());
@@ -56,6 +55,10 @@ impl Link {
                 awaited.stamps[timeline]
                     .pop_front()
                     .inspect(|stamp| stamp.store(clock.convert(time), SeqCst));
+            }
+            for bytes in fetched {
+                let slot = awaited.fetches[timeline].pop_front();
+                slot.zip(bytes).map(|(slot, bytes)| slot.set(bytes));
             }
             drop(awaited);
             self.reached[timeline].store(points, SeqCst);
@@ -90,9 +93,7 @@ impl Link {
             self.flush();
         }
         let spin_end = deadline.map_or(start + SPIN, |deadline| deadline.min(start + SPIN));
-        while !self.is_settled(marks) && Instant::now() < spin_end {
-            std::thread::yield_now();
-        }
+        spin_until(spin_end, || self.is_settled(marks));
         match deadline {
             _ if self.is_settled(marks) => {}
             Some(deadline) => {

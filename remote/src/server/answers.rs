@@ -100,7 +100,7 @@ impl Worker {
         // SAFETY: the command is complete before this returns.
         let (src, dst) = (self.objects.rect(rows)?, unsafe { Loan::new(bytes.as_mut_ptr()) });
         let read = match rows.pitches.is_dense(rows.extent) {
-            true => Command::Read { src: src.hull, dst },
+            true => Command::Read { src: src.hull, dst: dst.awaited(true) },
             false => Command::ReadRect { src, dst, host: Pitches::packed(rows.extent, 1) },
         };
         self.complete(stream, &read)
