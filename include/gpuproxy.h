@@ -450,6 +450,7 @@ typedef struct gp_kernel_desc {
   uint32_t struct_size;
   /// Sets a native kernel's size, or the constants that a portable one sizes its workgroups by. An axis that
   /// the kernel fixes must agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
+  /// For WGSL, set the override constant instead.
   uint32_t workgroup_size[3];
   const struct gp_constant *constants;
   size_t constant_count;

@@ -91,11 +91,7 @@ pub(crate) fn describe(
             .ok()?
             .iter()
             .any(is_same);
-    let bytes = shape.check().ok()?;
-    let fits = width <= most[0]
-        && height <= most[1]
-        && depth <= most[2]
-        && bytes <= context.physical.abilities.max_allocation;
+    let fits = width <= most[0] && height <= most[1] && depth <= most[2];
     let desc = cl_image_desc {
         image_type,
         image_width: width,

@@ -108,8 +108,7 @@ impl Kernel {
         let [offset, local] = [shape.global_offset, shape.workgroup_size]
             .map(|axes| axes.map(|number| number as usize));
         let global = [0, 1, 2].map(|axis| groups[axis] as usize * local[axis].max(1));
-        let dimensions =
-            1 + (1..3).rfind(|&axis| global[axis] > 1 || offset[axis] > 0).unwrap_or(0) as u32;
+        let dimensions = Shape::dimensions(global.map(|it| it as u64), shape.global_offset).into();
         let [offset, local] =
             [&offset, &local].map(|axes| if *axes == [0; 3] { null() } else { axes.as_ptr() });
         call!(clEnqueueNDRangeKernel(

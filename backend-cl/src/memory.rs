@@ -225,6 +225,10 @@ impl hal::Buffer for Buffer {
         self.mirrored_at(0).is_some()
     }
 
+    fn prepare(&self) -> Result<()> {
+        self.on_device().map(drop)
+    }
+
     fn mapping(&self) -> Option<Mapping> {
         let (Reach::Mapped(start) | Reach::Pinned(start)) = self.reach else { return None };
         NonNull::new(start.cast()).map(|address| Mapping { address, cached: true })

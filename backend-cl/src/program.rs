@@ -7,8 +7,8 @@ use cl3::program::{
     get_program_info,
 };
 use gpuproxy_core::cache::Key;
+use gpuproxy_core::native::c_string;
 use gpuproxy_core::{Interface, Result, error};
-use std::ffi::CString;
 use std::ptr::null_mut;
 use std::sync::Arc;
 
@@ -19,10 +19,6 @@ pub(crate) type Description = (String, Vec<Interface>);
 pub(crate) struct Executable {
     handle: ProgramHandle,
     pub context: Arc<Context>,
-}
-
-fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| error!(InvalidValue, "{text:?} has a NUL in it"))
 }
 
 impl Executable {

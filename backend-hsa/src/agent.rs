@@ -32,7 +32,7 @@ pub(crate) struct Gpu {
     /// Coherent only at the ends of a batch, which lets the GPU cache it and do every atomic on it.
     pub host_memory: Pool,
     pub argument_memory: Pool,
-    /// Whether the host can reach all of its own memory, and flush what it writes there.
+    /// Whether the host can map all of the GPU's memory, and flush its writes there.
     pub has_large_bar: bool,
     /// The address of the register that flushes the host's writes to that.
     pub flush_register: usize,

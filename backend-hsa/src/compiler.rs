@@ -3,6 +3,7 @@
 use crate::bindings::comgr::*;
 use crate::isolation::Isolated;
 use gpuproxy_core::cache::Key;
+use gpuproxy_core::native::c_string;
 use gpuproxy_core::{Error, Result, ensure, error};
 use std::ffi::CString;
 use std::ptr::null_mut;
@@ -45,10 +46,6 @@ fn checked(status: amd_comgr_status_t) -> Result<()> {
     );
     ensure!(status == AMD_COMGR_STATUS_SUCCESS, BuildFailed, "comgr returned status {status}");
     Ok(())
-}
-
-fn c_string(text: &str) -> Result<CString> {
-    CString::new(text).map_err(|_| error!(InvalidValue, "{text:?} has a NUL in it"))
 }
 
 /// The files that go into an action, or come out of one.

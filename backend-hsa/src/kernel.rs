@@ -1,9 +1,10 @@
 //! Kernels, translated or native, and laying out their arguments.
 
 use crate::bindings::rocr::hsa_kernel_dispatch_packet_t;
-use crate::code_object::{Argument, Executable};
+use crate::code_object::Executable;
 use crate::device::Context;
 use crate::memory::address_of;
+use crate::metadata::Argument;
 use gpuproxy_core::hal::{self, Range};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Target, Translation};
@@ -153,8 +154,7 @@ impl Kernel {
             }
         };
         let grid = [0, 1, 2].map(|axis| groups[axis] * size[axis]);
-        let dimensions =
-            1 + (1..3).rfind(|&axis| grid[axis] > 1 || offset[axis] > 0).unwrap_or(0) as u16;
+        let dimensions = Shape::dimensions(grid.map(u64::from), offset);
         for (hidden, argument) in &self.hidden {
             let value = match *hidden {
                 Hidden::GlobalOffset(axis) => offset[axis],

@@ -10,6 +10,7 @@ mod dma;
 mod isolation;
 mod kernel;
 mod memory;
+mod metadata;
 mod module;
 mod runtime;
 mod timeline;

@@ -1,8 +1,9 @@
 //! Native modules: OpenCL C, whole or as objects to link, and ready code objects.
 
-use crate::code_object::{Executable, Signature};
+use crate::code_object::Executable;
 use crate::device::Context;
 use crate::kernel::Kernel;
+use crate::metadata::Signature;
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::hal::{self, downcast};
 use gpuproxy_core::native::{Built, NativeCode, NativeFormat, SourceUnit};

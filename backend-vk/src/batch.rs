@@ -1,14 +1,14 @@
 //! A command buffer, with a pool of its own so that one can be submitted while the next is recorded.
 
+use crate::buffer::Buffer;
 use crate::descriptors::{Descriptor, DescriptorPools};
 use crate::device::Context;
-use crate::external::Signal;
 use crate::failed;
 use crate::fence::Fence;
 use crate::image::Image;
 use crate::kernel::Kernel;
-use crate::memory::Buffer;
 use crate::queue::Queue;
+use crate::signal::Signal;
 use crate::timestamps::Timestamps;
 use ash::vk::{self, AccessFlags, Handle, PipelineStageFlags as Stages};
 use gpuproxy_core::Result;

@@ -1,14 +1,16 @@
 //! An open device.
 
 use crate::batch::Prerecorded;
-use crate::external::{Signal, Source};
+use crate::buffer::Buffer;
+use crate::external::Source;
 use crate::failed;
 use crate::image::Image;
 use crate::instance::Instance;
 use crate::kernel::Kernel;
-use crate::memory::{Buffer, Memory, Residence};
+use crate::memory::{Memory, Residence};
 use crate::physical::{Family, Physical};
 use crate::queue::Queue;
+use crate::signal::Signal;
 use ash::khr;
 use ash::vk::{self, Handle};
 use gpuproxy_core::cache::KernelCache;
@@ -62,7 +64,7 @@ pub(crate) struct Device {
 impl Device {
     pub fn open(instance: Arc<Instance>, mut physical: Physical) -> Result<Self> {
         // The last compute queue is the urgent one.
-        let priorities = [0.5, 0.5, 0.5, 1.0];
+        let priorities = [0.5, 0.5, 1.0];
         let queue_info = |family: Family, priorities| {
             vk::DeviceQueueCreateInfo::default()
                 .queue_family_index(family.index)

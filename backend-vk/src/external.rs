@@ -1,4 +1,4 @@
-//! Memory and semaphores that come from outside the driver, or go there.
+//! Memory that comes from outside the driver, or goes there.
 
 use crate::device::Context;
 use crate::failed;
@@ -6,14 +6,11 @@ use crate::memory::ranked_types;
 use ash::vk::{self, ExternalMemoryHandleTypeFlags as MemoryHandle, MemoryPropertyFlags as Flags};
 use ash::{ext, khr};
 use gpu_allocator::vulkan::AllocationScheme;
-use gpuproxy_core::hal::{self, MemoryKind, cannot_share};
+use gpuproxy_core::hal::{MemoryKind, cannot_share};
 use gpuproxy_core::sharing::{Origin, SharedMemory, import_with};
 use gpuproxy_core::{Result, ensure, error};
-use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
+use std::os::fd::{AsFd, FromRawFd, OwnedFd};
 use std::sync::Arc;
-
-const SEMAPHORE_HANDLE: vk::ExternalSemaphoreHandleTypeFlags =
-    vk::ExternalSemaphoreHandleTypeFlags::OPAQUE_FD;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Source<'a> {
@@ -160,61 +157,5 @@ impl Drop for ExternalMemory {
     fn drop(&mut self) {
         // SAFETY: its buffer or image has gone.
         unsafe { self.context.raw.free_memory(self.raw, None) };
-    }
-}
-
-pub(crate) struct Signal {
-    pub raw: vk::Semaphore,
-    context: Arc<Context>,
-}
-
-impl Signal {
-    fn new(
-        context: &Arc<Context>,
-        outward: bool,
-    ) -> Result<(Self, khr::external_semaphore_fd::Device)> {
-        if !context.physical.features.extensions.contains(&khr::external_semaphore_fd::NAME) {
-            return Err(cannot_share(outward, "semaphores"));
-        }
-        let mut exported = vk::ExportSemaphoreCreateInfo::default().handle_types(SEMAPHORE_HANDLE);
-        let info = vk::SemaphoreCreateInfo::default().push_next(&mut exported);
-        // SAFETY: the extension is enabled.
-        let raw = unsafe { context.raw.create_semaphore(&info, None) }
-            .map_err(failed("vkCreateSemaphore"))?;
-        let functions =
-            khr::external_semaphore_fd::Device::new(&context.instance.raw, &context.raw);
-        Ok((Self { raw, context: context.clone() }, functions))
-    }
-
-    pub fn exported(context: &Arc<Context>) -> Result<(Self, OwnedFd)> {
-        let (signal, functions) = Self::new(context, true)?;
-        let info = vk::SemaphoreGetFdInfoKHR::default()
-            .semaphore(signal.raw)
-            .handle_type(SEMAPHORE_HANDLE);
-        // SAFETY: the semaphore is exportable, and the descriptor is new.
-        let descriptor =
-            unsafe { functions.get_semaphore_fd(&info).map(|raw| OwnedFd::from_raw_fd(raw)) };
-        Ok((signal, descriptor.map_err(failed("vkGetSemaphoreFdKHR"))?))
-    }
-
-    pub fn imported(context: &Arc<Context>, descriptor: BorrowedFd) -> Result<Self> {
-        let (signal, functions) = Self::new(context, false)?;
-        let info = vk::ImportSemaphoreFdInfoKHR::default()
-            .semaphore(signal.raw)
-            .handle_type(SEMAPHORE_HANDLE);
-        // SAFETY: the semaphore is unused.
-        import_with(descriptor, &context.physical.info, |fd| unsafe {
-            functions.import_semaphore_fd(&info.fd(fd)).map_err(failed("vkImportSemaphoreFdKHR"))
-        })?;
-        Ok(signal)
-    }
-}
-
-impl hal::Signal for Signal {}
-
-impl Drop for Signal {
-    fn drop(&mut self) {
-        // SAFETY: the engine keeps a signal until the device is done with it.
-        unsafe { self.context.raw.destroy_semaphore(self.raw, None) };
     }
 }

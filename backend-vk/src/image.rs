@@ -111,15 +111,13 @@ pub(crate) fn create_info(
         .image_type(ty)
         .format(format)
         .extent(vk::Extent3D { width, height, depth });
-    (fits && bytes <= most.max_resource_size.min(context.physical.abilities.max_allocation)).then(
-        || {
-            info.mip_levels(1)
-                .array_layers(layers)
-                .samples(vk::SampleCountFlags::TYPE_1)
-                .tiling(tiling)
-                .usage(usage)
-        },
-    )
+    (fits && bytes <= most.max_resource_size).then(|| {
+        info.mip_levels(1)
+            .array_layers(layers)
+            .samples(vk::SampleCountFlags::TYPE_1)
+            .tiling(tiling)
+            .usage(usage)
+    })
 }
 
 /// Some drivers share only 2D images.

@@ -1,6 +1,7 @@
 //! gpuproxy's backend for Vulkan 1.2 and later. The loader is opened at run time.
 
 mod batch;
+mod buffer;
 mod descriptors;
 mod device;
 mod external;
@@ -12,6 +13,7 @@ mod kernel;
 mod memory;
 mod physical;
 mod queue;
+mod signal;
 mod textures;
 mod timestamps;
 

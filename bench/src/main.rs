@@ -56,6 +56,12 @@ struct Options {
     /// Instead of timing anything, print a chart of the table in this file, as SVG.
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
+    /// The same for a sweep's table: a plot of ratio against size.
+    #[arg(long, value_name = "FILE")]
+    plot: Option<PathBuf>,
+    /// Instead of timing anything, print each series' mean and worst ratios, from a sweep's table in this file.
+    #[arg(long, value_name = "FILE")]
+    summary: Option<PathBuf>,
     /// Instead of the table, time the first device through servers that this `gpuproxy` command starts.
     #[arg(long, value_name = "TOOL")]
     links: Option<PathBuf>,
@@ -103,6 +109,11 @@ fn main() -> Result<()> {
     let options = Options::parse();
     if let Some(path) = &options.chart {
         print!("{}", chart::of_table(&std::fs::read_to_string(path)?)?);
+        return Ok(());
+    }
+    if let Some(path) = options.plot.as_ref().or(options.summary.as_ref()) {
+        let sweep = sweep::summary::Sweep::parse(&std::fs::read_to_string(path)?)?;
+        print!("{}", if options.plot.is_some() { sweep.plot() } else { sweep.table() });
         return Ok(());
     }
     if !options.translate.is_empty() {

@@ -35,12 +35,13 @@ use std::sync::{Arc, LazyLock};
 pub fn backends() -> &'static Backends {
     static BACKENDS: LazyLock<Backends> = LazyLock::new(|| {
         logging::start();
-        Backends(vec![
+        let mut all: Vec<Arc<dyn Backend>> = vec![
             Arc::new(Vulkan::default()),
             Arc::new(OpenCl::default()),
             Arc::new(Hsa::default()),
-            Arc::new(Remote),
-        ])
+        ];
+        all.push(Arc::new(Remote { backends: all.iter().map(|it| it.name()).collect() }));
+        Backends(all)
     });
     &BACKENDS
 }

@@ -1,12 +1,11 @@
 //! `GPUPROXY_LOG`: a level, or any other word for `debug`. Unset, the library prints nothing.
 
-use gpuproxy_core::clean_setting;
+use gpuproxy_core::settings;
 use tracing_subscriber::filter::LevelFilter;
 
 pub(crate) fn start() {
-    let setting = std::env::var("GPUPROXY_LOG").unwrap_or_default();
-    let level = match clean_setting(&setting).to_lowercase().as_str() {
-        "" | "0" | "off" | "no" | "false" => return,
+    let Some(setting) = settings::switch("GPUPROXY_LOG") else { return };
+    let level = match &*setting {
         // As a level it would mean errors only, which is not what someone who sets it wants.
         "1" => LevelFilter::DEBUG,
         name => name.parse().unwrap_or(LevelFilter::DEBUG),

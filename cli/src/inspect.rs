@@ -1,11 +1,10 @@
-//! `gpuproxy inspect` and `gpuproxy translate`.
+//! `gpuproxy inspect`.
 
 use crate::choice::KernelChoice;
-use crate::output::{Format, cell, print_fields, print_table};
+use crate::output::{Format, cell, print_fields, print_table, slot_name};
 use anyhow::{Context, Result};
-use clap::{Args, ValueEnum};
+use clap::Args;
 use gpuproxy::image::ImageKind;
-use gpuproxy::opencl::Target;
 use gpuproxy::{
     Adapter, Binding, BindingKind, Constant, ConstantInfo, ConstantKey, ConstantValue, Program,
     Slot,
@@ -18,14 +17,6 @@ pub struct Options {
     kernel: KernelChoice,
     #[command(flatten)]
     format: Format,
-}
-
-/// As `gpuproxy run` takes it.
-pub fn slot_name(Slot(slot): Slot) -> String {
-    match (slot >> 16, slot & 0xffff) {
-        (0, binding) => binding.to_string(),
-        (set, binding) => format!("{set}.{binding}"),
-    }
 }
 
 fn holdings(program: &Program, slot: Slot) -> String {
@@ -111,48 +102,5 @@ pub fn inspect(Options { kernel, format }: &Options) -> Result<()> {
         print_table(&constants);
         kernel.unset(&source).for_each(|unset| println!("{} was taken as 1.", unset.name));
     });
-    Ok(())
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Compiler {
-    /// Any OpenCL 1.2 driver
-    Portable,
-    /// A CPU's driver, such as PoCL
-    Cpu,
-    Nvidia,
-    /// The HSA backend, in waves of 32
-    Amd,
-    /// The same, in waves of 64
-    Amd64,
-}
-
-#[derive(Args)]
-pub struct Translate {
-    #[command(flatten)]
-    kernel: KernelChoice,
-    /// Whose compiler it is for
-    #[arg(short, long, default_value = "portable", ignore_case = true)]
-    target: Compiler,
-    /// Leave out the bounds checks
-    #[arg(long)]
-    unchecked: bool,
-}
-
-pub fn translate(options: &Translate) -> Result<()> {
-    let target = match options.target {
-        Compiler::Portable => Target::Portable,
-        Compiler::Cpu => Target::Cpu,
-        Compiler::Nvidia => Target::Nvidia,
-        Compiler::Amd => Target::Amd { wave_size: 32 },
-        Compiler::Amd64 => Target::Amd { wave_size: 64 },
-    };
-    let program = options.kernel.program()?;
-    let counts: Vec<_> =
-        program.interface().bindings.iter().map(|it| it.count.unwrap_or(1)).collect();
-    print!(
-        "{}",
-        program.with_binding_counts(&counts)?.to_opencl(target, !options.unchecked)?.source
-    );
     Ok(())
 }

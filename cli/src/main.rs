@@ -8,6 +8,7 @@ mod inspect;
 mod output;
 mod run;
 mod serve;
+mod translate;
 
 use anyhow::{Context, Result};
 use clap::{CommandFactory, Parser, Subcommand};
@@ -32,7 +33,7 @@ enum Task {
     /// Show a kernel's bindings and needs, and which devices can run it
     Inspect(inspect::Options),
     /// Print a kernel as the OpenCL C that the OpenCL and HSA backends build
-    Translate(inspect::Translate),
+    Translate(translate::Options),
     /// Test a device, and print a report for a bug tracker
     Check(check::Options),
     /// Time a device's transfers and launches
@@ -68,7 +69,7 @@ fn perform(task: Task) -> Result<bool> {
         Task::Check(options) => return check::check(&options),
         Task::Devices(options) => devices::list(&options)?,
         Task::Inspect(options) => inspect::inspect(&options)?,
-        Task::Translate(options) => inspect::translate(&options)?,
+        Task::Translate(options) => translate::translate(&options)?,
         Task::Bench(options) => bench::bench(&options)?,
         Task::Serve(options) => serve::serve(options)?,
         Task::Credentials { folder } => {

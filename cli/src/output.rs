@@ -2,6 +2,7 @@
 
 use clap::Args;
 use comfy_table::{ContentArrangement, Table, presets};
+use gpuproxy::Slot;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde_json::Value;
 use std::time::Duration;
@@ -76,4 +77,12 @@ pub fn progress(steps: usize) -> ProgressBar {
 /// To the microsecond.
 pub fn milliseconds(time: Duration) -> f64 {
     (time.as_secs_f64() * 1e6).round() / 1e3
+}
+
+/// As `gpuproxy run` takes it.
+pub fn slot_name(slot: Slot) -> String {
+    match slot.set_and_binding() {
+        (0, binding) => binding.to_string(),
+        (set, binding) => format!("{set}.{binding}"),
+    }
 }

@@ -39,7 +39,7 @@ pub struct Options {
 }
 
 fn peer(text: &str) -> Result<String, &'static str> {
-    let text = gpuproxy::clean_setting(text).to_lowercase();
+    let text = gpuproxy::settings::clean(text).to_lowercase();
     let place = text.trim_start_matches("remote://").trim_end_matches('/');
     let has_port = place.rsplit_once(':').is_some_and(|(_, port)| port.parse::<u16>().is_ok());
     has_port.then(|| place.into()).ok_or("it needs a host and a port, such as 192.0.2.2:7700")

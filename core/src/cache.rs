@@ -4,7 +4,7 @@
 //! processes need no lock. There are 16 folders, each with its share of the size cap, so that making room
 //! reads only one of them.
 
-use crate::clean_setting;
+use crate::settings;
 use std::fs::{self, File};
 use std::io::{self, Write};
 use std::os::unix::fs::DirBuilderExt;
@@ -48,10 +48,9 @@ pub struct KernelCache {
 impl KernelCache {
     /// In the XDG cache folder, with the cap in `GPUPROXY_CACHE_MIB`.
     pub fn from_environment() -> Self {
-        let setting = std::env::var("GPUPROXY_CACHE_MIB").unwrap_or_default();
-        let mib = match clean_setting(&setting) {
+        let mib = match &*settings::variable("GPUPROXY_CACHE_MIB") {
             "" => DEFAULT_MIB,
-            text if text.eq_ignore_ascii_case("off") => 0,
+            text if settings::is_off(text) => 0,
             text => text
                 .parse()
                 .inspect_err(|_| tracing::warn!("GPUPROXY_CACHE_MIB={text} is not a number"))

@@ -86,7 +86,8 @@ impl Device {
         self.0.has_spread.store(true, SeqCst);
     }
 
-    /// The same executor, for moving data between devices. What is made from this does not keep the device open.
+    /// A second handle on the same executor, for moving data between devices. What is made from it has no replicas, and
+    /// does not keep this one open.
     pub(crate) fn bare(&self) -> &Self {
         self.0.bare.get_or_init(|| Self::new(self.0.adapter.clone(), self.0.executor.clone()))
     }

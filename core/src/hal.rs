@@ -220,6 +220,11 @@ pub trait Buffer: Any + Send + Sync {
     fn is_mirrored(&self) -> bool {
         false
     }
+
+    /// Gets whatever memory a dispatch on it would need, such as the device's side of a mirrored one.
+    fn prepare(&self) -> Result<()> {
+        Ok(())
+    }
 }
 
 pub trait Image: Any + Send + Sync {}

@@ -4,10 +4,20 @@
 //! passes it to the device's [`Executor`](executor::Executor). For a local device that is the
 //! [`Engine`](engine::Engine), which plans it into the few primitives of [`hal`].
 //!
-//! Locks are taken in this order: a group's or a graph's; a queue's state; an event's state; the scheduler's;
-//! replicas' currency, by address; a link; the engine's image writes;
-//! its pinned ranges; a storage's blank ranges; a
-//! lane's open batch; its submission turn; its retirement turn; any other, which are leaves.
+//! Locks are taken in this order, and any other is a leaf:
+//!
+//! 1. a group's or a graph's
+//! 2. a queue's backlog
+//! 3. an event's state
+//! 4. the scheduler's
+//! 5. each replicated object's record of its current copies, by address
+//! 6. a link between two devices
+//! 7. the engine's image writes
+//! 8. its pinned ranges
+//! 9. a storage's blank ranges
+//! 10. a lane's open batch
+//! 11. its submission turn
+//! 12. its retirement turn
 
 pub mod cache;
 pub mod clock;
@@ -20,7 +30,9 @@ pub mod image;
 pub mod native;
 pub mod pointer;
 pub mod rect;
+pub mod settings;
 pub mod sharing;
+pub mod threads;
 pub mod trace;
 
 mod arguments;
@@ -42,7 +54,6 @@ mod spread;
 #[cfg_attr(test, path = "model_check/sync.rs")]
 mod sync;
 mod textures;
-mod threads;
 
 pub use arguments::{Arg, ArgValue, MAX_INLINE_BYTES};
 pub use buffer::{Buffer, BufferDesc, Placement};
@@ -60,7 +71,7 @@ pub use queue::{
     Comparison, Condition, Graph, MAX_PATTERN_BYTES, MapMode, Queue, QueueDesc, Scope,
 };
 pub use schedule::{MAX_SHARE, Schedule};
-pub use select::{Adapter, Backend, Backends, clean_setting};
+pub use select::{Adapter, Backend, Backends};
 
 #[doc(hidden)]
 pub fn x(bit: u32) -> bool {

@@ -1,6 +1,7 @@
 //! Gives each process of a parallel job a device of its own.
 
-use crate::select::{Adapter, clean_setting, variable};
+use crate::select::Adapter;
+use crate::settings::variable;
 use crate::{Result, error};
 
 /// Open MPI's, MPICH's and Slurm's. Slurm's is last, since `mpirun` inside a Slurm job passes on its own.
@@ -9,10 +10,8 @@ const VARIABLES: [&str; 3] = ["OMPI_COMM_WORLD_LOCAL_RANK", "MPI_LOCALRANKID", "
 /// This process's number among its job's on this machine. Without a launcher it is the only one.
 pub(crate) fn local_rank() -> Result<usize> {
     let mut settings = VARIABLES.iter().map(|name| (name, variable(name)));
-    settings.find(|(_, text)| !clean_setting(text).is_empty()).map_or(Ok(0), |(name, text)| {
-        clean_setting(&text)
-            .parse()
-            .map_err(|_| error!(InvalidValue, "{name} is {text:?}, which is not a rank"))
+    settings.find(|(_, text)| !text.is_empty()).map_or(Ok(0), |(name, text)| {
+        text.parse().map_err(|_| error!(InvalidValue, "{name} is {text:?}, which is not a rank"))
     })
 }
 

@@ -1,6 +1,7 @@
 //! Lists devices, and picks one from a selector or the environment.
 
 use crate::executor::Executor;
+use crate::settings::{self, variable};
 use crate::{Device, DeviceInfo, DeviceKind, Result, ensure, error, fork, rank, trace};
 use std::sync::Arc;
 
@@ -60,13 +61,11 @@ impl Adapter {
             driver = self.info.driver,
             "opened"
         );
-        let (device, schedule) =
-            (Device::new(self.clone(), executor), variable("GPUPROXY_SCHEDULE"));
+        let device = Device::new(self.clone(), executor);
         device.scheduler().attend();
-        match clean_setting(&schedule).to_lowercase().as_str() {
-            "" | "0" | "off" => Ok(device),
-            name => device.join_schedule(name).map(|()| device),
-        }
+        settings::switch("GPUPROXY_SCHEDULE")
+            .map_or(Ok(()), |name| device.join_schedule(&name))
+            .map(|()| device)
     }
 }
 
@@ -75,17 +74,6 @@ pub type Finding = (&'static str, Result<Vec<Adapter>>);
 
 /// The backends to choose from, in order of preference.
 pub struct Backends(pub Vec<Arc<dyn Backend>>);
-
-/// A setting without the spaces, quotes, line ending or byte-order mark that it may have been typed with.
-pub fn clean_setting(text: &str) -> &str {
-    text.trim_matches(|letter: char| {
-        letter.is_whitespace() || matches!(letter, '\u{feff}' | '"' | '\'')
-    })
-}
-
-pub(crate) fn variable(name: &str) -> String {
-    std::env::var_os(name).unwrap_or_default().to_string_lossy().into_owned()
-}
 
 impl Backends {
     /// Every device of every backend that has a driver: here, or on the server that `GPUPROXY_BACKEND` names.
@@ -112,13 +100,13 @@ impl Backends {
     }
 
     fn reach<'a>(&self, selector: &'a str) -> Result<Option<(Self, &'a str)>> {
-        self.0.iter().find_map(|backend| backend.reach(clean_setting(selector))).transpose()
+        self.0.iter().find_map(|backend| backend.reach(settings::clean(selector))).transpose()
     }
 
     /// A selector is `backend`, `backend:index`, `backend:rank` or `backend:part of the name`. Without
     /// one, `GPUPROXY_BACKEND` and `GPUPROXY_DEVICE` decide; without those, the best device present.
     pub fn select(&self, selector: Option<&str>) -> Result<Adapter> {
-        match selector.map(clean_setting).filter(|selector| !selector.is_empty()) {
+        match selector.map(settings::clean).filter(|selector| !selector.is_empty()) {
             Some(selector) => self.find(selector, ""),
             None => self.find(&variable("GPUPROXY_BACKEND"), &variable("GPUPROXY_DEVICE")),
         }
@@ -132,9 +120,9 @@ impl Backends {
             return there.find(&format!("{colon}{rest}"), device_override);
         }
         let (backend, device) = selector.split_once(':').unwrap_or((selector, ""));
-        let backend = clean_setting(backend);
+        let backend = settings::clean(backend);
         let device =
-            [device_override, device].map(clean_setting).into_iter().find(|it| !it.is_empty());
+            [device_override, device].map(settings::clean).into_iter().find(|it| !it.is_empty());
         let by_rank = device.is_some_and(|device| device.eq_ignore_ascii_case("rank"));
         let (local_rank, device) =
             if by_rank { (Some(rank::local_rank()?), None) } else { (None, device) };

@@ -27,7 +27,7 @@ impl<'a> Launch<'a> {
                 (ArgValue::Sampler(sampler), _) if binding.kind.has_sampler() => {
                     samplers.push(sampler)
                 }
-                // As is a slot that the kernel does not use, since a compiler may drop the sampler alone.
+                // Ignored, like an unused slot, since a compiler may drop the sampler and keep the image.
                 (ArgValue::Sampler(_), _) => {}
                 (_, Some(_)) => {
                     return Err(error!(InvalidValue, "it is an image, so it takes one"));

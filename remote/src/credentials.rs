@@ -3,7 +3,7 @@
 //! Each has its holder's certificate, that of the authority that signed both, and its holder's key. The authority's
 //! key is never stored, so nobody can add to a pair.
 
-use gpuproxy_core::{Error, Result, clean_setting, error};
+use gpuproxy_core::{Error, Result, error, settings};
 use rcgen::ExtendedKeyUsagePurpose::{ClientAuth, ServerAuth};
 use rcgen::{BasicConstraints, CertificateParams, CertifiedIssuer, DnType, IsCa, KeyPair};
 use rustls::ServerConfig;
@@ -54,8 +54,7 @@ fn parse(text: &str) -> Result<(CertificateDer<'static>, RootCertStore, PrivateK
 }
 
 pub(crate) fn for_client() -> Result<Arc<ClientConfig>> {
-    let setting = std::env::var("GPUPROXY_CREDENTIALS").unwrap_or_default();
-    let path = match clean_setting(&setting) {
+    let path = match &*settings::variable("GPUPROXY_CREDENTIALS") {
         "" => default_folder().join("client.pem"),
         path => path.into(),
     };

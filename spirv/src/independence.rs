@@ -4,7 +4,9 @@ use crate::Result;
 use crate::access::reachable_functions;
 use crate::instruction::{Id, Instruction};
 use crate::module::Module;
-use rspirv::spirv::{Decoration, MemoryAccess, Op, Scope, StorageClass};
+use rspirv::spirv::{
+    Decoration, ImageOperands, MemoryAccess, MemorySemantics, Op, Scope, StorageClass,
+};
 use rustc_hash::FxHashSet;
 
 /// To wait takes a loop, and a way to see what another group has just written: the result of an atomic, coherent
@@ -34,7 +36,10 @@ pub(crate) fn groups_may_wait(module: &Module, entry: Id) -> Result<bool> {
         })
     };
     let orders_buffers = |semantics| {
-        const BUFFERS_AND_IMAGES: u32 = 0x40 | 0x200 | 0x800;
+        const BUFFERS_AND_IMAGES: u32 = MemorySemantics::UNIFORM_MEMORY
+            .union(MemorySemantics::CROSS_WORKGROUP_MEMORY)
+            .union(MemorySemantics::IMAGE_MEMORY)
+            .bits();
         !module
             .definition(semantics)
             .is_ok_and(|it| it.op == Op::Constant && it.operand(0) & BUFFERS_AND_IMAGES == 0)
@@ -45,7 +50,11 @@ pub(crate) fn groups_may_wait(module: &Module, entry: Id) -> Result<bool> {
                 != 0
                 && !is_of_workgroup(it.operand(0))
         }
-        Op::ImageRead => it.operand(2) & (0x200 | 0x800) != 0,
+        Op::ImageRead => {
+            it.operand(2)
+                & (ImageOperands::MAKE_TEXEL_VISIBLE | ImageOperands::VOLATILE_TEXEL).bits()
+                != 0
+        }
         Op::MemoryBarrier => reaches_far(it.operand(0)) && orders_buffers(it.operand(1)),
         Op::ControlBarrier => reaches_far(it.operand(1)) && orders_buffers(it.operand(2)),
         op => {

@@ -20,6 +20,12 @@ impl Slot {
     }
 }
 
+impl Slot {
+    pub fn set_and_binding(self) -> (u32, u32) {
+        (self.0 >> 16, self.0 & 0xffff)
+    }
+}
+
 impl From<u32> for Slot {
     fn from(slot: u32) -> Self {
         Self(slot)
@@ -28,7 +34,7 @@ impl From<u32> for Slot {
 
 impl fmt::Display for Slot {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        match (self.0 >> 16, self.0 & 0xffff) {
+        match self.set_and_binding() {
             _ if *self == Self::PUSH => write!(out, "the push constants"),
             _ if *self == Self::WORKGROUP_SIZE => write!(out, "the workgroup size"),
             _ if *self == Self::GLOBAL_OFFSET => write!(out, "the global offset"),

@@ -119,9 +119,9 @@ impl Additions {
         }
         self.pushed = room.map(|room| (room.variable, variable));
         if room.is_none() {
-            let slot = Hidden::Window.slot().0;
+            let (set, binding) = Hidden::Window.slot().set_and_binding();
             for (decoration, number) in
-                [(Decoration::DescriptorSet, slot >> 16), (Decoration::Binding, slot & 0xffff)]
+                [(Decoration::DescriptorSet, set), (Decoration::Binding, binding)]
             {
                 encode(&mut self.annotations, Op::Decorate, &[variable, decoration as u32, number]);
             }

@@ -123,6 +123,13 @@ fn running_out_of_memory_costs_only_the_call() {
         &["20971520"],
     );
 
+    let (on_host, double) = (rig.placed(31 * MIB, Placement::Host), rig.kernel("double"));
+    assert_fails(
+        rig.queue.launch(&double, [1; 3], &[Arg::range(0, &on_host, 0, 256)]),
+        ErrorKind::OutOfMemory,
+        &[],
+    );
+
     rig.probe.refuse_host_memory.store(true, SeqCst);
     assert_fails(
         rig.queue.write(&buffer, 0, &vec![2; 20 * MIB]),

@@ -229,6 +229,13 @@ impl hal::Buffer for Buffer {
     fn is_mirrored(&self) -> bool {
         self.inner.is_mirrored()
     }
+
+    /// As if the device needed its own copy of all host memory.
+    fn prepare(&self) -> Result<()> {
+        let budget = self.shared.probe.device_budget.load(SeqCst);
+        ensure!(budget == 0 || self.size <= budget, OutOfMemory, "an injected lack of memory");
+        self.inner.prepare()
+    }
 }
 
 impl Drop for Buffer {

@@ -49,6 +49,7 @@ pub struct gp_kernel_desc {
     pub struct_size: u32,
     /// Sets a native kernel's size, or the constants that a portable one sizes its workgroups by. An axis that
     /// the kernel fixes must agree. All zeros keeps the kernel's own size, and otherwise a zero is 1.
+    /// For WGSL, set the override constant instead.
     pub workgroup_size: [u32; 3],
     pub constants: *const gp_constant,
     pub constant_count: usize,

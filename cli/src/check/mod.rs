@@ -46,16 +46,16 @@ pub struct Options {
     /// Run one check, in this process, as for a debugger
     #[arg(long, value_name = "NAME", ignore_case = true, value_parser = CHECKS.map(|(name, _)| name), hide_possible_values = true)]
     only: Option<String>,
-    /// How long one check may take, or 0 for no limit
-    #[arg(long, value_name = "SECONDS", default_value_t = 60)]
-    timeout: u32,
+    /// How long one check may take, or 0 for no limit [default: 60, or no limit with --only]
+    #[arg(long, value_name = "SECONDS")]
+    timeout: Option<u32>,
     #[command(flatten)]
     format: Format,
 }
 
 fn run_here(name: &str, options: &Options) -> Result<bool> {
     // SAFETY: the signal ends the process, whatever its threads are stuck in.
-    unsafe { libc::alarm(options.timeout) };
+    unsafe { libc::alarm(options.timeout.unwrap_or(0)) };
     let (_, check) = CHECKS
         .iter()
         .find(|(known, _)| known.eq_ignore_ascii_case(name))
@@ -121,12 +121,14 @@ pub fn check(options: &Options) -> Result<bool> {
     let (adapter, bar) = (options.device.adapter()?, progress(CHECKS.len()));
     let run = |(name, _): &(&'static str, _)| {
         bar.set_message(*name);
-        run_apart(name, &adapter.selector(), options.timeout)
+        run_apart(name, &adapter.selector(), options.timeout.unwrap_or(60))
     };
     let rows = bar.wrap_iter(CHECKS.iter().map(run)).collect::<Result<Vec<_>>>()?;
     bar.finish_and_clear();
     let count = |result: &str| rows.iter().filter(|row| row["result"] == result).count();
-    let (system, device) = (describe_system(), crate::devices::describe(&adapter));
+    let (system, mut device) = (describe_system(), crate::devices::describe(&adapter));
+    // Without a server's address.
+    device["selector"] = adapter.selector().rsplit(['#', '/']).next().into();
     let report =
         json!({"system": system, "device": device, "limits": adapter.info.limits, "checks": rows});
     options.format.print(&report, || {

@@ -1,6 +1,6 @@
 //! What a kernel declares that a block holds, and numbers as text made into such a block.
 
-use super::array::Array;
+use super::array::{Array, Shape};
 use super::element::Element;
 use anyhow::{Context, Result, ensure};
 use gpuproxy::{Program, Slot};
@@ -34,9 +34,15 @@ impl Block {
         types.next().filter(|&first| types.all(|ty| ty == first)).map(Element::of)
     }
 
-    /// How many scalars each element of its runtime array has.
+    /// How many scalars each element of its runtime array has room for, as a `vec3` has for four.
     pub fn lanes(&self) -> usize {
-        self.0.repeated.len().max(1)
+        let room = self.element().map_or(0, |element| self.0.stride as usize / element.size());
+        self.0.repeated.len().max(room).max(1)
+    }
+
+    /// Whether those elements have room that holds nothing.
+    fn is_padded(&self) -> bool {
+        !self.0.repeated.is_empty() && self.lanes() > self.0.repeated.len()
     }
 
     /// Such as `u32, [4 f32]`.
@@ -93,22 +99,54 @@ impl Block {
             "{list:?} has too few numbers for {}",
             self.describe()
         );
+        // An element counts only if all of its stride is there.
+        if let Some(&(start, _)) =
+            self.0.repeated.first().filter(|&&(start, _)| bytes.len() > start as usize)
+        {
+            let elements =
+                (bytes.len() - start as usize).next_multiple_of(self.0.stride.max(1) as usize);
+            ensure!(
+                elements < MAX_VALUE_BYTES,
+                "the block is over the limit of {MAX_VALUE_BYTES} bytes"
+            );
+            bytes.resize(start as usize + elements, 0);
+        }
         Ok(self.of_bytes(bytes))
     }
 
-    /// Bytes are taken as its own type, or else as 32-bit words, if they can be.
+    /// Bytes are taken as its own type, or else as 32-bit words, if they can be; and as rows if its elements are padded.
     pub fn of_bytes(&self, bytes: Vec<u8>) -> Array {
         let fits = |element: &Element| bytes.len().is_multiple_of(element.size());
-        Array::of_bytes(
-            self.element().into_iter().chain([Element::U32]).find(fits).unwrap_or(Element::U8),
-            bytes,
-        )
+        let element = self.element().into_iter().chain([Element::U32]).find(fits);
+        let (mut array, lanes) =
+            (Array::of_bytes(element.unwrap_or(Element::U8), bytes), self.lanes());
+        let count = array.shape.axes[0];
+        if element == self.element()
+            && self.0.fixed.is_empty()
+            && self.is_padded()
+            && count.is_multiple_of(lanes)
+        {
+            array.shape.axes = vec![count / lanes, lanes];
+        }
+        array
     }
 
-    /// Narrower integers may be packed in its own, as a picture's channels are.
-    pub fn takes(&self, given: Element) -> bool {
+    /// Narrower integers are taken where each row fills one of its own, as a picture's channels do.
+    pub fn takes(&self, Shape { element: given, axes }: &Shape) -> bool {
         self.element().is_none_or(|own| {
-            own == given || !own.is_float() && !given.is_float() && given.size() <= own.size()
+            let row = given.size() * axes.last().unwrap_or(&1);
+            own == *given
+                || !own.is_float() && !given.is_float() && [given.size(), row].contains(&own.size())
         })
+    }
+
+    /// Fails if an array of this shape would be read with gaps that it does not have.
+    pub fn check_padding(&self, shape: &Shape) -> Result<()> {
+        let (used, lanes) = (self.0.repeated.len(), self.lanes());
+        ensure!(
+            !self.is_padded() || !self.0.fixed.is_empty() || shape.axes.last() == Some(&lanes),
+            "each element has {used} numbers and room for {lanes}, so the last axis must be {lanes} long, which that of {shape} is not"
+        );
+        Ok(())
     }
 }

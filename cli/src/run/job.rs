@@ -3,7 +3,7 @@
 use super::Options;
 use super::array::{Array, Shape};
 use super::block::Block;
-use crate::inspect::slot_name;
+use crate::output::slot_name;
 use anyhow::{Context, Result, bail, ensure};
 use gpuproxy::format::{Channels, Encoding, Format, TexelClass};
 use gpuproxy::image::ImageShape;
@@ -126,6 +126,7 @@ impl Operand {
                 rest
             }
             [rest @ .., ..=4] if rank > 1 && rest.len() == rank => rest,
+            [count] if count.is_multiple_of(self.block.lanes()) => &[count / self.block.lanes()],
             all => all,
         };
         let mut counts = [1; 3];
@@ -136,10 +137,90 @@ impl Operand {
     }
 }
 
-/// The shape of the first input, in the type that this binding has.
-fn shape_like(model: &Shape, block: &Block) -> Shape {
-    let element = block.element().filter(|_| !block.takes(model.element)).unwrap_or(model.element);
-    Shape { element, axes: model.axes.clone() }
+/// What the command line gives one binding.
+struct Given<'a> {
+    binding: &'a Binding,
+    block: Block,
+    shape: Option<Shape>,
+    bytes: Option<Vec<u8>>,
+}
+
+impl<'a> Given<'a> {
+    /// From the values of `--input`, `--values` and `--shape`.
+    fn load(
+        program: &Program,
+        binding: &'a Binding,
+        [input, values, shape]: [Option<&str>; 3],
+    ) -> Result<Self> {
+        let (block, slot, title) =
+            (Block::at(program, binding.slot)?, slot_name(binding.slot), title(binding));
+        let array = match (input, values) {
+            (Some(_), Some(_)) => bail!("{title} has both an --input and --values"),
+            (Some(path), None) => Some(Array::load(path.as_ref(), |bytes| block.of_bytes(bytes))?),
+            (None, list) => list.map(|list| block.pack(list)).transpose().context(title.clone())?,
+        };
+        let shape = shape.map(Shape::parse).transpose()?;
+        match (&array, &shape, input) {
+            (Some(Array { bytes, .. }), Some(shape), _) => {
+                ensure!(
+                    shape.bytes()? == bytes.len(),
+                    "{title} has {} bytes, which {shape} has not",
+                    bytes.len()
+                )
+            }
+            (Some(Array { shape, .. }), None, Some(path)) => {
+                ensure!(
+                    block.takes(shape),
+                    "{path} holds {}, but {title} holds {}; convert it, or add --shape {slot}={shape} to pass its bytes as they are",
+                    shape.element,
+                    block.describe()
+                );
+                block.check_padding(shape).with_context(|| format!("{path}, for {title}"))?;
+            }
+            (None, ..) => ensure!(
+                binding.writes,
+                "the kernel reads {title}; give it --input {slot}=FILE or --values {slot}=NUMBERS"
+            ),
+            _ => {}
+        }
+        let (own, bytes) = array.map(|it| (it.shape, it.bytes)).unzip();
+        Ok(Self { binding, block, shape: shape.or(own), bytes })
+    }
+
+    /// With no shape of its own it has that of `model`, in its own type.
+    fn into_operand(self, model: Option<&Shape>, output: Option<&str>) -> Result<Operand> {
+        let Self { binding, block, shape, bytes } = self;
+        let advice = || {
+            format!(
+                "{} needs a size; give it --shape {}=f32:1024, say",
+                title(binding),
+                slot_name(binding.slot)
+            )
+        };
+        let like_model = || {
+            let model = model.with_context(advice)?;
+            let element = block.element().filter(|_| !block.takes(model)).unwrap_or(model.element);
+            block
+                .check_padding(model)
+                .with_context(advice)
+                .map(|()| Shape { element, axes: model.axes.clone() })
+        };
+        let shape = shape.map_or_else(like_model, Ok)?;
+        output.map_or(Ok(()), |path| Array::check_savable(&shape, path.as_ref()))?;
+        let (image, output) = (image_of(binding, &shape)?, output.map(PathBuf::from));
+        Ok(Operand { binding: binding.clone(), block, input: bytes, shape, image, output })
+    }
+}
+
+fn push_constants(program: &Program, list: Option<&str>) -> Result<Vec<u8>> {
+    let block = Block::at(program, Slot::PUSH)?;
+    let push = list.map(|list| block.pack(list)).transpose().context("--push")?;
+    ensure!(
+        push.is_some() || program.interface().push.size == 0,
+        "the kernel has push constants ({}); give it --push NUMBERS",
+        block.describe()
+    );
+    Ok(push.map(|it| it.bytes).unwrap_or_default())
 }
 
 impl Job {
@@ -157,82 +238,19 @@ impl Job {
         let outputs = assign("--output", &options.output, &bindings, |at| bindings[at].writes)?;
         let shapes = assign("--shape", &options.shape, &bindings, |at| bindings[at].writes)?;
 
-        let mut given = Vec::new();
-        for (at, binding) in bindings.iter().enumerate() {
-            let (block, slot) = (Block::at(program, binding.slot)?, slot_name(binding.slot));
-            let array = match (inputs[at], values[at]) {
-                (Some(_), Some(_)) => bail!("{} has both an --input and --values", title(binding)),
-                (Some(path), None) => {
-                    Some(Array::load(path.as_ref(), |bytes| block.of_bytes(bytes))?)
-                }
-                (None, list) => {
-                    list.map(|list| block.pack(list)).transpose().with_context(|| title(binding))?
-                }
-            };
-            let shape = shapes[at].map(Shape::parse).transpose()?;
-            match (&array, &shape, inputs[at]) {
-                (Some(array), Some(shape), _) => {
-                    let size = array.bytes.len();
-                    ensure!(
-                        shape.bytes()? == size,
-                        "{} has {size} bytes, which {shape} has not",
-                        title(binding)
-                    )
-                }
-                (Some(Array { shape, .. }), None, Some(path)) => ensure!(
-                    block.takes(shape.element),
-                    "{path} holds {}, but {} holds {}; convert it, or add --shape {slot}={shape} to pass its bytes as they are",
-                    shape.element,
-                    title(binding),
-                    block.describe()
-                ),
-                (None, ..) => ensure!(
-                    binding.writes,
-                    "the kernel reads {}; give it --input {slot}=FILE or --values {slot}=NUMBERS",
-                    title(binding)
-                ),
-                _ => {}
-            }
-            let (own, bytes) = array.map(|it| (it.shape, it.bytes)).unzip();
-            given.push((shape.or(own), bytes, block));
-        }
-
-        let model = (0..given.len())
-            .find(|&at| given[at].1.is_some() && bindings[at].kind != BindingKind::Uniform);
-        let model = model.and_then(|at| given[at].0.clone());
-        let mut operands = Vec::new();
-        for ((binding, (shape, input, block)), output) in
-            bindings.into_iter().zip(given).zip(outputs)
-        {
-            let shape = shape
-                .or(model.as_ref().map(|model| shape_like(model, &block)))
-                .with_context(|| {
-                    format!(
-                        "{} needs a size; give it --shape {}=f32:1024, say",
-                        title(binding),
-                        slot_name(binding.slot)
-                    )
-                })?;
-            output.map_or(Ok(()), |path| Array::check_savable(&shape, path.as_ref()))?;
-            let (image, output) = (image_of(binding, &shape)?, output.map(PathBuf::from));
-            operands.push(Operand { binding: binding.clone(), block, input, shape, image, output });
-        }
-
-        let block = Block::at(program, Slot::PUSH)?;
-        let push = options
-            .push
-            .as_deref()
-            .map(|list| block.pack(list))
-            .transpose()
-            .context("--push")?
-            .map(|it| it.bytes);
-        ensure!(
-            push.is_some() || interface.push.size == 0,
-            "the kernel has push constants ({}); give it --push NUMBERS",
-            block.describe()
-        );
-        let groups = groups(&operands, interface.workgroup_size, options)?;
-        Ok(Self { operands, push: push.unwrap_or_default(), groups })
+        let load =
+            |at: usize| Given::load(program, bindings[at], [inputs[at], values[at], shapes[at]]);
+        let given = (0..bindings.len()).map(load).collect::<Result<Vec<_>>>()?;
+        let first_input =
+            given.iter().find(|it| it.bytes.is_some() && it.binding.kind != BindingKind::Uniform);
+        let model = first_input.and_then(|it| it.shape.clone());
+        let operands = given
+            .into_iter()
+            .zip(outputs)
+            .map(|(given, output)| given.into_operand(model.as_ref(), output));
+        let operands = operands.collect::<Result<Vec<_>>>()?;
+        let push = push_constants(program, options.push.as_deref())?;
+        Ok(Self { groups: groups(&operands, interface.workgroup_size, options)?, operands, push })
     }
 }
 

@@ -165,3 +165,22 @@ fn bad_input_is_named_and_no_file_is_touched() {
     }
     assert_eq!(folder.read("kept.png"), b"kept");
 }
+
+#[test]
+fn a_file_whose_numbers_would_be_misread_is_refused() {
+    let folder = Folder::with(&["double.spv"]);
+    folder.write(
+        "move.wgsl",
+        "@group(0) @binding(0) var<storage, read_write> points: array<vec3u>;
+         @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { points[id.x] += vec3u(10); }",
+    );
+    folder.write("packed.npy", npy("<u4", false, "2, 3", &words(1..7)));
+    folder.assert_says(2, "run move.wgsl -i packed.npy", &["room for 4"]);
+    folder.write("padded.npy", npy("<u4", false, "2, 4", &words([1, 2, 3, 0, 4, 5, 6, 0])));
+    for given in ["-i padded.npy", "--values points=1,2,3,4,5,6"] {
+        folder.ends_with(0, &format!("run move.wgsl {given} -o moved.bin"));
+        assert_eq!(folder.read("moved.bin"), words([11, 12, 13, 0, 14, 15, 16, 0]));
+    }
+    folder.write("narrow.npy", npy("<u2", false, "4,", &words(0..2)));
+    folder.assert_says(2, "run double.spv -i narrow.npy", &["holds u16"]);
+}

@@ -87,7 +87,7 @@ impl Params {
     }
 }
 
-/// Of windows.
+/// Of a window, which is a range that has been widened so that these kernels can take it.
 #[inline]
 pub(super) fn alignment(hardware: &Hardware) -> u64 {
     UNIT.max(hardware.limits.storage_alignment.into())
@@ -139,6 +139,7 @@ impl EngineStream {
         extent: Extent,
     ) -> Result<()> {
         self.engine.hardware.prepare_blit(Blit::CopyRect)?;
+        [dst.0, src.0].into_iter().try_for_each(|span| self.engine.prepare_for_kernels(span))?;
         let ([width, height, depth], alignment) = (extent, alignment(&self.engine.hardware));
         let (to, from) = (dst.0.window(alignment), src.0.window(alignment));
         // A pitch that is never stepped over may not fit 32 bits, and does not matter.
@@ -204,6 +205,7 @@ impl EngineStream {
         values: [u32; 4],
     ) -> Result<()> {
         self.engine.hardware.prepare_blit(blit)?;
+        [dst].into_iter().chain(src).try_for_each(|span| self.engine.prepare_for_kernels(span))?;
         let window = dst.window(alignment(&self.engine.hardware));
         let (first, end) = (dst.offset - window.offset, dst.range().end - window.offset);
         let group_units = if let Blit::Copy = blit { COPY_GROUP_UNITS } else { FILL_GROUP_UNITS };

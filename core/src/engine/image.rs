@@ -1,7 +1,8 @@
 //! Hardware images. Each is attached to a token buffer, which stands for it in ordering and keeps it alive.
 
 use super::Engine;
-use super::storage::{Attachment, EngineBuffer, Span};
+use super::buffer::EngineBuffer;
+use super::storage::{Attachment, Span};
 use super::stream::EngineStream;
 use crate::command::ImageCopy;
 use crate::hal::{self, MemoryKind};

@@ -1,7 +1,7 @@
 //! Users' kernels, built for the device in each form that their launches need.
 
 use super::Hardware;
-use super::storage::EngineBuffer;
+use super::buffer::EngineBuffer;
 use crate::command::Launch;
 use crate::executor::Patience;
 use crate::{Result, error, hal};
@@ -64,6 +64,11 @@ pub(super) struct EngineKernel {
 }
 
 impl EngineKernel {
+    #[inline]
+    pub fn of<'a>(launch: &'a Launch) -> &'a Self {
+        hal::downcast(&**launch.kernel.resource())
+    }
+
     pub fn native(raw: Box<dyn hal::Kernel>) -> Self {
         Self {
             plain: Some(Arc::new(Pipeline { raw, hidden: Vec::new(), push_size: 0 })),

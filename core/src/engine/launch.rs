@@ -1,9 +1,10 @@
 //! Turns a launch into dispatches.
 
 use super::batch::SCRATCH_BYTES;
+use super::buffer::EngineBuffer;
 use super::heap::GRANULE;
 use super::kernel::{EngineKernel, Pipeline};
-use super::storage::{Access, EngineBuffer, Span};
+use super::storage::{Access, Span};
 use super::stream::EngineStream;
 use super::textures::SoftImages;
 use crate::command::{Bound, GridPart, Launch};
@@ -68,7 +69,7 @@ impl EngineStream {
         if !launch.textures.is_empty() {
             return self.launch_with_images(launch);
         }
-        let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());
+        let kernel = EngineKernel::of(launch);
         let mut arguments = Arguments::default();
         self.gather(launch, &mut arguments)?;
         match &kernel.plain {
@@ -99,16 +100,11 @@ impl EngineStream {
         if launch.bound.iter().any(is_copied) || self.copies_images(launch) {
             return Some(false);
         }
-        hal::downcast::<EngineKernel>(&**launch.kernel.resource()).is_divisible(
-            &self.engine.hardware,
-            launch,
-            patience,
-        )
+        EngineKernel::of(launch).is_divisible(&self.engine.hardware, launch, patience)
     }
 
     pub(super) fn pipeline_for(&self, launch: &Launch, soft: &SoftImages) -> Result<Arc<Pipeline>> {
-        let (kernel, fits) =
-            (hal::downcast::<EngineKernel>(&**launch.kernel.resource()), self.fits(launch));
+        let (kernel, fits) = (EngineKernel::of(launch), self.fits(launch));
         match &kernel.plain {
             Some(plain) if fits && soft.textures.is_empty() => Ok(plain.clone()),
             _ => kernel.variant(&self.engine.hardware, launch, !fits, &soft.textures),
@@ -171,14 +167,13 @@ impl EngineStream {
                         bindings[*index].slot,
                         buffer.segment_size
                     );
+                    self.engine.prepare_for_kernels(span)?;
                     // Even where it only writes, a kernel may leave bytes as they were.
                     self.clear_blank(span)?;
                     arguments.accesses.push(Access { span, writes: bindings[*index].writes });
                 }
                 Bound::Bytes(bytes) if !bytes.is_empty() => arguments.push_inline(bytes),
-                _ => arguments
-                    .accesses
-                    .push(self.nowhere(hal::downcast(&**launch.kernel.resource()))?.read()),
+                _ => arguments.accesses.push(self.nowhere(EngineKernel::of(launch))?.read()),
             }
         }
         Ok(())

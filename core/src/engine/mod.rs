@@ -5,7 +5,9 @@
 
 mod batch;
 mod blit;
+mod buffer;
 mod habit;
+mod hardware;
 mod hazard;
 mod heap;
 mod image;
@@ -26,12 +28,13 @@ mod worker;
 
 use crate::command::Region;
 use crate::executor::{Executor, Marks, Outside, Resource, Stamp, Stream, TIMELINES, Waker};
-use crate::hal::{self, Abilities, MemoryKind, QueueRole};
+use crate::hal::{self, MemoryKind, QueueRole};
 use crate::image::ImageShape;
 use crate::native::{Built, NativeCode};
-use crate::{DeviceInfo, DeviceKind, Error, ErrorKind, Placement, Result, ensure, error};
-use blit::Blits;
+use crate::{DeviceInfo, ErrorKind, Placement, Result, ensure};
+use buffer::EngineBuffer;
 use gpuproxy_spirv::{Interface, Program};
+use hardware::Hardware;
 use heap::Heap;
 use kernel::{EngineKernel, RecentKernels};
 use lane::Lane;
@@ -39,7 +42,8 @@ use parking_lot::{Mutex, RwLock};
 use std::ptr::NonNull;
 use std::sync::{Arc, OnceLock};
 use std::time::Instant;
-use storage::{EngineBuffer, Storage};
+use storage::Span;
+use storage::Storage;
 use stream::EngineStream;
 use transfer::{PinnedRanges, Staging};
 
@@ -64,38 +68,6 @@ const TIMED_LANE: usize = 6;
 /// Allocation waits for the device while released buffers that its work still uses add up to more.
 const MAX_ORPHANED_BYTES: u64 = 512 << 20;
 
-/// The backend's device, with what every part of the engine asks of it.
-struct Hardware {
-    device: Box<dyn hal::Device>,
-    abilities: Abilities,
-    limits: crate::Limits,
-    /// Whether its work runs on the host's own cores.
-    is_cpu: bool,
-    blits: Blits,
-    loss: OnceLock<Error>,
-}
-
-impl Hardware {
-    #[inline]
-    fn check_health(&self) -> Result<()> {
-        self.loss.get().map_or(Ok(()), |loss| Err(loss.clone()))
-    }
-
-    /// For a failure that work already accepted cannot recover from.
-    fn lose(&self, cause: Error) -> Error {
-        let name = &self.device.info().name;
-        let loss =
-            self.loss.get_or_init(|| error!(DeviceLost, "{name} is lost ({cause}); open it again"));
-        tracing::error!("{loss}");
-        loss.clone()
-    }
-
-    /// For a failure that costs only the call that met it, unless the driver says otherwise.
-    fn report(&self, error: Error) -> Error {
-        if error.kind() == ErrorKind::DeviceLost { self.lose(error) } else { error }
-    }
-}
-
 pub struct Engine {
     hardware: Arc<Hardware>,
     lanes: [OnceLock<Arc<Lane>>; TIMELINES],
@@ -112,16 +84,7 @@ pub struct Engine {
 
 impl Engine {
     pub fn new(device: Box<dyn hal::Device>) -> Arc<Self> {
-        let (abilities, info) = (device.abilities(), device.info());
-        let (limits, is_cpu) = (info.limits, info.kind == DeviceKind::Cpu);
-        let hardware = Arc::new(Hardware {
-            device,
-            abilities,
-            limits,
-            is_cpu,
-            blits: Blits::default(),
-            loss: OnceLock::new(),
-        });
+        let hardware = Arc::new(Hardware::new(device));
         Arc::new(Self {
             heap: Heap::new(hardware.clone()),
             hardware,
@@ -211,6 +174,15 @@ impl Engine {
         self.making_room(|| self.heap.allocate(size, kind)).map(Storage::new)
     }
 
+    /// Before a kernel is recorded on the span, while a failure can still be a call's own.
+    #[inline]
+    fn prepare_for_kernels(&self, span: Span) -> Result<()> {
+        if span.storage.allocation.block.kind == MemoryKind::Device {
+            return Ok(());
+        }
+        span.raw().buffer.prepare().or_else(|_| self.making_room(|| span.raw().buffer.prepare()))
+    }
+
     /// The most that one allocation holds.
     fn segment_size(&self) -> u64 {
         self.hardware.abilities.max_allocation & !(heap::GRANULE - 1)
@@ -222,16 +194,10 @@ impl Engine {
     }
 
     fn compute_lanes(&self) -> usize {
-        self.hardware.abilities.compute_queues.clamp(
-            1,
-            if crate::x(64) {
-                1
-            } else if crate::x(2) {
-                2
-            } else {
-                COMPUTE_LANES
-            },
-        )
+        self.hardware
+            .abilities
+            .compute_queues
+            .clamp(1, if crate::x(64) { 1 } else { COMPUTE_LANES })
     }
 
     fn stream(self: &Arc<Self>) -> Result<EngineStream> {
@@ -297,7 +263,8 @@ impl Executor for Engine {
     }
 
     fn has_image(&self, shape: &ImageShape) -> bool {
-        self.hardware.device.images().is_some_and(|images| images.has(shape))
+        shape.check().is_ok_and(|bytes| bytes <= self.hardware.abilities.max_allocation)
+            && self.hardware.device.images().is_some_and(|images| images.has(shape))
     }
 
     fn create_image(self: Arc<Self>, shape: &ImageShape) -> Result<Resource> {

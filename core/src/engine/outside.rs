@@ -1,8 +1,9 @@
 //! Memory and signals that others own or use too: other APIs, other processes, and the host's own allocations.
 
 use super::Engine;
+use super::buffer::EngineBuffer;
 use super::heap::GRANULE;
-use super::storage::{Attachment, EngineBuffer, Span, Storage};
+use super::storage::{Attachment, Span, Storage};
 use super::stream::EngineStream;
 use crate::executor::{Marks, Outside, Resource, Stream};
 use crate::hal::{self, Crossing, MemoryKind};

@@ -57,7 +57,7 @@ impl EngineStream {
             (Recording::default(), Hazards::default(), Vec::new());
         let mut storages = FxHashMap::default();
         for launch in sequence.launches() {
-            let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());
+            let kernel = EngineKernel::of(launch);
             let mut arguments = Arguments::default();
             self.gather(launch, &mut arguments)?;
             let Some((pipeline, accesses)) =

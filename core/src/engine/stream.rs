@@ -1,7 +1,8 @@
 //! One queue's commands on their way into lanes.
 
 use super::batch::Batch;
-use super::storage::{Access, EngineBuffer};
+use super::buffer::EngineBuffer;
+use super::storage::Access;
 use super::transfer::Burst;
 use super::{Engine, Hardware, TIMED_LANE};
 use crate::Result;

@@ -1,8 +1,9 @@
 //! Launches that take images: as the device's own where it can use every one that way, and otherwise in buffers.
 
+use super::buffer::EngineBuffer;
 use super::kernel::EngineKernel;
 use super::launch::Arguments;
-use super::storage::{Access, EngineBuffer, Span};
+use super::storage::{Access, Span};
 use super::stream::EngineStream;
 use crate::command::{Launch, Texture};
 use crate::hal::{self, MemoryKind};
@@ -48,7 +49,7 @@ impl EngineStream {
 
     /// `None` unless the device can use each image as the kernel does.
     fn hardware_images<'a>(&self, launch: &'a Launch) -> Result<Option<Arguments<'a>>> {
-        let kernel: &EngineKernel = hal::downcast(&**launch.kernel.resource());
+        let kernel = EngineKernel::of(launch);
         let fits = launch.textures.len() <= kernel.max_hardware_textures;
         let Some(images) = self.engine.hardware.device.images().filter(|_| fits) else {
             return Ok(None);

@@ -50,9 +50,7 @@ pub(super) struct Worker {
 impl Worker {
     pub fn spawn(lane: &Arc<Lane>) -> Result<()> {
         let its_lane = lane.clone();
-        let spawned = thread::Builder::new().name("gp-lane".into()).spawn(move || run(&its_lane));
-        let handle =
-            spawned.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+        let handle = crate::threads::spawn("gp-lane", move || run(&its_lane))?;
         _ = lane.worker.thread.set(handle.thread().clone());
         *lane.worker.handle.lock() = Some(handle);
         Ok(())

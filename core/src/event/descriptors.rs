@@ -32,10 +32,7 @@ impl Event {
         fork::check()?;
         let (descriptor, completion) = (duplicate(descriptor)?, Completion::open());
         let watched = Arc::downgrade(&completion);
-        let thread = std::thread::Builder::new().name("gp-poll".into());
-        thread
-            .spawn(move || watch(&descriptor, &watched))
-            .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+        crate::threads::spawn("gp-poll", move || watch(&descriptor, &watched))?;
         Ok(Self::watching(completion))
     }
 

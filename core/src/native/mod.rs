@@ -10,6 +10,7 @@ pub use source::SourceUnit;
 use crate::{Error, Result, ensure, error};
 use gpuproxy_spirv::Interface;
 use serde::{Deserialize, Serialize};
+use std::ffi::CString;
 use std::path::Path;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -74,6 +75,10 @@ impl NativeCode<'_> {
     }
 }
 
+pub fn c_string(text: &str) -> Result<CString> {
+    CString::new(text).map_err(|_| error!(InvalidValue, "{text:?} has a NUL in it"))
+}
+
 /// For linking a whole module.
 pub fn not_an_object() -> Error {
     error!(InvalidValue, "only modules that were compiled separately can be linked")
@@ -122,6 +127,11 @@ impl Shape {
         let mut encoded = Vec::with_capacity(256);
         encoded.extend_from_slice(bytemuck::bytes_of(self));
         encoded
+    }
+
+    /// How many of the axes a driver has to be told of, for a grid of so many work-items.
+    pub fn dimensions(grid: [u64; 3], offset: [u64; 3]) -> u16 {
+        1 + (1..3).rfind(|&axis| grid[axis] > 1 || offset[axis] > 0).unwrap_or(0) as u16
     }
 
     pub fn decode(encoded: &[u8]) -> Result<(Self, impl Iterator<Item = Parameter<'_>>)> {

@@ -3,8 +3,9 @@
 //! With nothing held, the calling thread issues a command itself. Otherwise a runner thread works through the backlog
 //! whenever the queue can move, or the scheduler's thread does when it is the scheduler that lets it.
 
+use super::held::{Held, Note, Progress, Purpose, Queued};
 use super::runners::Runner;
-use super::turn::{Held, Note, Progress, Purpose, Queued, Turn};
+use super::turn::Turn;
 use crate::command::Command;
 use crate::event::Completion;
 use crate::executor::{Issue, Patience, Waker};

@@ -2,6 +2,7 @@
 
 mod backlog;
 mod graph;
+mod held;
 mod images;
 mod map;
 mod rects;
@@ -10,13 +11,14 @@ mod steps;
 mod transfers;
 mod turn;
 mod watch;
+mod word;
 
 pub use graph::Graph;
 pub use map::MapMode;
 pub(crate) use map::Maps;
 pub(crate) use runners::Runners;
 pub use transfers::{MAX_PATTERN_BYTES, Scope};
-pub use watch::{Comparison, Condition};
+pub use word::{Comparison, Condition};
 
 use crate::buffer::WeakBuffer;
 use crate::command::{Command, Launch};
@@ -27,10 +29,11 @@ use crate::trace::{self, Track};
 use crate::{Arg, Device, Event, Kernel, Result, Schedule, error, fork};
 use backlog::{Backlog, Manner};
 use graph::Work;
+use held::Purpose;
 use parking_lot::Mutex;
 use std::sync::{Arc, Weak};
 use steps::Procedure;
-use turn::{Purpose, Turn};
+use turn::Turn;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct QueueDesc {

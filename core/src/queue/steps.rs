@@ -1,7 +1,8 @@
 //! Commands that the host takes part in: functions, values in memory, and launches whose grid is in a buffer.
 
-use super::turn::{Held, Queued};
-use super::watch::{Awaited, Condition, Watch, Word};
+use super::held::{Held, Queued};
+use super::watch::Watch;
+use super::word::{Awaited, Condition, Word};
 use crate::command::{Command, Loan, Region};
 use crate::executor::Patience;
 use crate::image::Backing;

@@ -1,147 +1,20 @@
-//! Words of memory that queues wait for. One thread watches them all, for as long as there are any.
+//! One thread watches every word that a queue waits for, for as long as there are any.
 
-use crate::command::Region;
+use super::word::{Awaited, Word};
 use crate::event::{Completion, Resolution};
-use crate::{Buffer, Event, Placement, Queue, Result, ensure, error};
+use crate::{Event, Queue, Result, error};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
-use std::sync::atomic::{
-    AtomicU32, AtomicU64,
-    Ordering::{Release, SeqCst},
-    fence,
-};
+use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 use std::time::{Duration, Instant};
 
-/// A word is looked at this often for each time that it has been waited for, up to a longest nap.
+/// The nap between looks is the newest wait's age divided by this, up to [`LONGEST_NAP`].
 const LOOKS_PER_AGE: u32 = 16;
 const LONGEST_NAP: Duration = Duration::from_millis(1);
 /// How long the thread stays for another word.
 const LINGER: Duration = Duration::from_millis(100);
 /// No sleep is shorter.
 const SHORTEST_NAP: Duration = Duration::from_micros(50);
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Comparison {
-    Equal,
-    /// Unsigned.
-    AtLeast,
-    /// Some bit is set in both.
-    And,
-    /// Some bit is clear in both.
-    Nor,
-}
-
-/// Only the bits of the mask count, in the word and in the value.
-#[derive(Clone, Copy, Debug)]
-pub struct Condition {
-    pub comparison: Comparison,
-    pub value: u64,
-    pub mask: u64,
-}
-
-/// A word and its condition. Its reference to the buffer is counted apart from those that could write.
-pub(super) struct Awaited {
-    pub word: Word,
-    condition: Condition,
-}
-
-impl Awaited {
-    pub fn new(word: Word, condition: Condition) -> Result<Arc<Self>> {
-        word.buffer.waits().fetch_add(1, SeqCst);
-        let (awaited, value) = (Self { word, condition }, condition.value);
-        ensure!(
-            value <= awaited.word.all_bits(),
-            OutOfRange,
-            "{value:#x} does not fit {} bits",
-            awaited.word.bits
-        );
-        ensure!(
-            [0, u64::MAX, value].into_iter().any(|found| awaited.is_met_by(found)),
-            InvalidValue,
-            "no word can meet {condition:x?}"
-        );
-        Ok(awaited.into())
-    }
-
-    pub fn is_met_by(&self, found: u64) -> bool {
-        let (value, mask) = (self.condition.value, self.condition.mask & self.word.all_bits());
-        match self.condition.comparison {
-            Comparison::Equal => found & mask == value & mask,
-            Comparison::AtLeast => found & mask >= value & mask,
-            Comparison::And => found & value & mask != 0,
-            Comparison::Nor => !(found | value) & mask != 0,
-        }
-    }
-}
-
-impl Drop for Awaited {
-    fn drop(&mut self) {
-        self.word.buffer.waits().fetch_sub(1, SeqCst);
-    }
-}
-
-pub(super) struct Word {
-    buffer: Buffer,
-    offset: u64,
-    bits: u32,
-}
-
-impl Word {
-    pub fn new(buffer: &Buffer, offset: u64, bits: u32) -> Result<Self> {
-        ensure!(matches!(bits, 32 | 64), InvalidValue, "a word has 32 or 64 bits, not {bits}");
-        let word = Self { buffer: buffer.clone(), offset, bits };
-        word.region()?;
-        ensure!(
-            offset.is_multiple_of(word.size()),
-            InvalidValue,
-            "offset {offset} is not a multiple of the word's {} bytes",
-            word.size()
-        );
-        Ok(word)
-    }
-
-    pub fn region(&self) -> Result<Region<'_>> {
-        self.buffer.region(self.buffer.device(), self.offset, self.size())
-    }
-
-    pub fn size(&self) -> u64 {
-        (self.bits / 8).into()
-    }
-
-    pub fn all_bits(&self) -> u64 {
-        u64::MAX >> (64 - self.bits)
-    }
-
-    pub fn is_on_host(&self) -> bool {
-        self.buffer.placement() != Placement::Device
-    }
-
-    fn address(&self) -> Result<*mut u8> {
-        Ok(self.buffer.host_address()?.as_ptr().wrapping_add(self.offset as usize))
-    }
-
-    pub fn store(&self, value: u64) -> Result<()> {
-        // SAFETY: the word is aligned, and inside memory that the buffer keeps mapped.
-        self.address().map(|address| unsafe {
-            match self.bits {
-                32 => AtomicU32::from_ptr(address.cast()).store(value as u32, Release),
-                _ => AtomicU64::from_ptr(address.cast()).store(value, Release),
-            }
-            // A sequentially consistent store is an exchange, which an H100's mapped memory drops.
-            fence(SeqCst);
-        })
-    }
-
-    fn load(&self) -> Result<u64> {
-        // SAFETY: as above.
-        self.address().map(|address| unsafe {
-            match self.bits {
-                32 => AtomicU32::from_ptr(address.cast()).load(SeqCst).into(),
-                _ => AtomicU64::from_ptr(address.cast()).load(SeqCst),
-            }
-        })
-    }
-}
 
 /// Reads a word of device memory without waiting for whatever is writing to its buffer.
 struct Reader {
@@ -192,8 +65,7 @@ impl Watch {
         }
         let (met, mut arrivals) = (Completion::open(), ARRIVALS.lock());
         if arrivals.is_none() {
-            let spawned = std::thread::Builder::new().name("gp-watch".into()).spawn(watch_all);
-            spawned.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+            crate::threads::spawn("gp-watch", watch_all)?;
         }
         arrivals.get_or_insert_default().push(Self {
             awaited,

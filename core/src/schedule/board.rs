@@ -5,7 +5,7 @@
 
 use super::LEASE;
 use super::ledger::{Claim, Rank};
-use crate::{Result, clean_setting, ensure, error};
+use crate::{Result, ensure, error, settings};
 use memmap2::MmapRaw;
 use std::cmp::Reverse;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
@@ -48,7 +48,7 @@ impl Board {
     pub fn open(name: &str, device: &[u8]) -> Result<Self> {
         // SAFETY: it only asks.
         let user = unsafe { libc::geteuid() };
-        let key = blake3::hash(&[device, clean_setting(name).to_lowercase().as_bytes()].concat())
+        let key = blake3::hash(&[device, settings::clean(name).to_lowercase().as_bytes()].concat())
             .to_hex();
         // The number is that of the layout.
         let path = format!("/dev/shm/gpuproxy-schedule-1-{user}-{}", &key[..32]);

@@ -17,7 +17,7 @@ use crate::command::{Command, Launch};
 use crate::executor::{Executor, Marks, Waker};
 use crate::sync::thread::{self, JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
-use crate::{DeviceKind, Result, clock, ensure, error};
+use crate::{DeviceKind, Result, clock, ensure};
 use board::Board;
 use ledger::{Claim, Ledger, Terms};
 use pace::Tempo;
@@ -131,9 +131,7 @@ impl Scheduler {
             let spawned = thread::Builder::new()
                 .name("gp-scheduler".into())
                 .spawn(move || scheduler.dispatch());
-            state.dispatcher = Some(
-                spawned.map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?,
-            );
+            state.dispatcher = Some(spawned.map_err(crate::threads::cannot_start)?);
         }
         if self.lowest_unpaced.swap(lowest_unpaced, Relaxed) != lowest_unpaced {
             self.changed.notify_all();

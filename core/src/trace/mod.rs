@@ -5,7 +5,7 @@ mod track;
 
 pub(crate) use track::{Origins, Track, write_completed};
 
-use crate::{Result, clean_setting, clock, select};
+use crate::{Result, clock, settings};
 use file::TraceFile;
 use serde_json::{Value, json};
 use std::cell::{Cell, RefCell};
@@ -13,12 +13,8 @@ use std::fmt::Debug;
 use std::sync::LazyLock;
 
 static FILE: LazyLock<Option<Result<TraceFile>>> = LazyLock::new(|| {
-    let setting = select::variable("GPUPROXY_TRACE");
-    let path = clean_setting(&setting);
-    let is_off = ["", "0", "off"].iter().any(|word| path.eq_ignore_ascii_case(word));
-    (!is_off).then(|| {
-        TraceFile::create(path, &naming("process_name", std::process::id().into(), 0, "host"))
-    })
+    let path = settings::switch("GPUPROXY_TRACE")?;
+    Some(TraceFile::create(&path, &naming("process_name", std::process::id().into(), 0, "host")))
 });
 
 thread_local! {

@@ -16,10 +16,11 @@ use gpuproxy_core::{Backend, Backends, DeviceInfo, Result, error};
 use link::Link;
 use std::sync::{Arc, OnceLock};
 
-const BACKENDS: [&str; 3] = ["vulkan", "opencl", "hsa"];
-
 /// Has no devices of its own, but reaches those of servers.
-pub struct Remote;
+pub struct Remote {
+    /// The names of a server's backends, in order of preference.
+    pub backends: Vec<&'static str>,
+}
 
 fn no_address() -> gpuproxy_core::Error {
     error!(NoDriver, "A server's devices are selected with unix:PATH or remote://HOST:PORT.")
@@ -46,8 +47,10 @@ impl Backend for Remote {
         Some(Route::parse(selector)?.and_then(|(route, rest)| {
             // Asking now tells a server that cannot be reached from one that has no devices.
             let first = Link::connect(&route)?;
-            let first = first.call(Call::Devices { backend: BACKENDS[0] }).into();
-            let backends = BACKENDS.into_iter().zip([first, OnceLock::new(), OnceLock::new()]);
+            let first =
+                self.backends.first().map(|backend| first.call(Call::Devices { backend }).into());
+            let lists = first.into_iter().chain(std::iter::repeat_with(OnceLock::new));
+            let backends = self.backends.iter().copied().zip(lists);
             let served =
                 |(name, devices)| Arc::new(Served { route: route.clone(), name, devices }) as _;
             Ok((Backends(backends.map(served).collect()), rest))

@@ -5,6 +5,7 @@ mod arbiter;
 mod calls;
 mod decode;
 mod gates;
+mod listener;
 mod objects;
 mod orders;
 mod peer;
@@ -21,18 +22,17 @@ use crate::greeting::{HANDSHAKE_TIME, NO_ROUTE, Ticket, Token, exchange_preamble
 use crate::socket::Socket;
 use arbiter::Arbiter;
 use gpuproxy_core::{Result, ensure, error};
+use listener::{Listener, bind_tcp, bind_unix};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
-use rustix::fs::Mode;
 use rustix::process::{DumpableBehavior, set_dumpable_behavior};
 use rustls::{ServerConfig, ServerConnection};
 use serde::{Deserialize, Serialize};
 use std::io::{self, Read};
-use std::net::{SocketAddr, TcpListener};
+use std::net::SocketAddr;
 use std::os::fd::{AsFd, OwnedFd};
-use std::os::unix::fs::FileTypeExt;
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::path::{Path, PathBuf};
+use std::os::unix::net::UnixStream;
+use std::path::PathBuf;
 use std::process::{Child, Command};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -51,11 +51,6 @@ pub enum Endpoint {
         /// The other servers that it may connect to, each as `HOST:PORT`.
         peers: Vec<String>,
     },
-}
-
-enum Listener {
-    Unix(UnixListener),
-    Tcp(TcpListener),
 }
 
 /// What a worker is told first.
@@ -88,32 +83,6 @@ pub struct Server {
     workers: Mutex<FxHashMap<Token, Socket>>,
     has_room: parking_lot::Condvar,
     handshakes: AtomicUsize,
-}
-
-fn bind_unix(path: &Path) -> io::Result<UnixListener> {
-    let is_socket = path.symlink_metadata().is_ok_and(|it| it.file_type().is_socket());
-    if is_socket
-        && UnixStream::connect(path).is_err_and(|it| it.kind() == io::ErrorKind::ConnectionRefused)
-    {
-        std::fs::remove_file(path)?;
-    }
-    let usual = rustix::process::umask(Mode::from_raw_mode(0o177));
-    let listener = UnixListener::bind(path);
-    rustix::process::umask(usual);
-    listener
-}
-
-/// An IPv6 address takes no IPv4 connections.
-fn bind_tcp(address: SocketAddr) -> io::Result<TcpListener> {
-    use rustix::net::{self, AddressFamily, SocketFlags, SocketType, sockopt};
-    let family = if address.is_ipv6() { AddressFamily::INET6 } else { AddressFamily::INET };
-    let socket = net::socket_with(family, SocketType::STREAM, SocketFlags::CLOEXEC, None)?;
-    sockopt::set_socket_reuseaddr(&socket, true)?;
-    if address.is_ipv6() {
-        sockopt::set_ipv6_v6only(&socket, true)?;
-    }
-    net::bind(&socket, &address).and_then(|()| net::listen(&socket, MAX_HANDSHAKES as i32))?;
-    Ok(socket.into())
 }
 
 fn accept(socket: Socket, tls: Option<Arc<ServerConfig>>) -> io::Result<Connection> {
@@ -176,7 +145,7 @@ impl Server {
     pub fn run(&self, worker: fn() -> Command) -> ! {
         std::thread::scope(|scope| -> ! {
             loop {
-                let started = self.next_connection().and_then(|socket| {
+                let started = self.listener.next_connection().and_then(|socket| {
                     let place = Handshake::start(&self.handshakes)?;
                     let serve = move || {
                         self.serve(socket, place, worker)
@@ -191,22 +160,6 @@ impl Server {
                 }
             }
         })
-    }
-
-    fn next_connection(&self) -> io::Result<Socket> {
-        match &self.listener {
-            Listener::Tcp(listener) => {
-                Socket::tcp(listener.accept()?.0, Instant::now() + HANDSHAKE_TIME)
-            }
-            Listener::Unix(listener) => {
-                let socket =
-                    Socket::new(listener.accept()?.0, Some(Instant::now() + HANDSHAKE_TIME));
-                socket
-                    .is_own_users()?
-                    .then_some(socket)
-                    .ok_or_else(|| io::Error::other("it is another user's"))
-            }
-        }
     }
 
     fn serve(

@@ -42,8 +42,8 @@ struct Glue {
 }
 
 fn declaration(hidden: Hidden) -> String {
-    let slot = hidden.slot().0;
-    format!("@group({}) @binding({}) var", slot >> 16, slot & 0xffff)
+    let (set, binding) = hidden.slot().set_and_binding();
+    format!("@group({set}) @binding({binding}) var")
 }
 
 impl Glue {

@@ -5,7 +5,7 @@
 //! type's name, `$to` that of the result's, and `$signed` the name of the result's signed type.
 
 use super::Translator;
-use super::declarations::Scalar;
+use super::scalar::Scalar;
 use crate::Result;
 use crate::error::malformed;
 use crate::instruction::{Id, Instruction};

@@ -1,7 +1,7 @@
 //! Atomics, fences and barriers.
 
-use super::declarations::Scalar;
 use super::pointer::Pointer;
+use super::scalar::Scalar;
 use super::{Translator, untranslatable};
 use crate::Result;
 use crate::instruction::{Id, Instruction};

@@ -1,8 +1,8 @@
 //! Building and taking apart composites, casts between shapes, and the products of vectors and matrices.
 
 use super::Translator;
-use super::declarations::Scalar;
 use super::pointer::{Index, Object};
+use super::scalar::Scalar;
 use crate::Result;
 use crate::error::malformed;
 use crate::instruction::{Id, Instruction};

@@ -163,7 +163,7 @@ impl Translator<'_> {
         range: Option<(i32, u32)>,
     ) -> Result<()> {
         let (lanes, narrow) =
-            (self.lanes(instruction.operand(2))?, super::declarations::Scalar::int(bits));
+            (self.lanes(instruction.operand(2))?, super::scalar::Scalar::int(bits));
         if let [packed] = lanes.as_slice() {
             let unpack = |lane: u32| match (range, format!("({packed} >> {})", lane * bits)) {
                 (None, raw) => format!("gp_from_half({raw})"),

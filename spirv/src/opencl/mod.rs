@@ -16,6 +16,7 @@ mod glsl;
 mod image;
 mod memory;
 mod pointer;
+mod scalar;
 mod subgroup;
 mod survey;
 mod target;

@@ -1,6 +1,6 @@
 //! Subgroup operations, from three primitives of the prelude: the active lanes, a ballot and reading a lane.
 
-use super::declarations::Scalar;
+use super::scalar::Scalar;
 use super::{Translator, arithmetic, glsl, untranslatable};
 use crate::Result;
 use crate::constants::{float_to_bits, truncate};

@@ -3,7 +3,8 @@
 use super::plan::{self, CopyPath, CopyRequest};
 use crate::Result;
 use crate::command::Region;
-use crate::engine::storage::{EngineBuffer, Span};
+use crate::engine::buffer::EngineBuffer;
+use crate::engine::storage::Span;
 use crate::engine::stream::EngineStream;
 use crate::engine::{DOWNLOAD_LANE, UPLOAD_LANE};
 use crate::hal::MemoryKind;
@@ -92,6 +93,10 @@ impl EngineStream {
         let (lane, accesses) = (self.lane_for(path, dst), [dst.written(), src.read()]);
         if path == CopyPath::Kernel {
             return self.copy_by_kernel(dst, src).map(|()| lane);
+        }
+        // Such a copy passes through the device's side of the destination.
+        if dst.is_mirrored() && src.is_mirrored() {
+            self.engine.prepare_for_kernels(dst)?;
         }
         self.record(lane, &accesses, 0, |hardware, batch| {
             batch.admit(hardware, &accesses);

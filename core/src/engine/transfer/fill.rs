@@ -4,7 +4,8 @@ use super::plan::{self, CopyPath};
 use crate::Result;
 use crate::command::Region;
 use crate::engine::blit::{self, Blit, UNIT};
-use crate::engine::storage::{EngineBuffer, Span};
+use crate::engine::buffer::EngineBuffer;
+use crate::engine::storage::Span;
 use crate::engine::stream::EngineStream;
 use crate::hal::MemoryKind;
 

@@ -2,7 +2,7 @@
 
 use crate::Result;
 use crate::command::Region;
-use crate::engine::storage::EngineBuffer;
+use crate::engine::buffer::EngineBuffer;
 use crate::engine::stream::EngineStream;
 use crate::engine::{Engine, UPLOAD_LANE};
 use crate::executor::Stream;

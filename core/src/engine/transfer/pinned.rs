@@ -3,7 +3,8 @@
 use crate::Result;
 use crate::command::{Loan, Region};
 use crate::engine::Engine;
-use crate::engine::storage::{EngineBuffer, Span, Storage};
+use crate::engine::buffer::EngineBuffer;
+use crate::engine::storage::{Span, Storage};
 use crate::engine::stream::EngineStream;
 use crate::executor::Marks;
 use parking_lot::RwLock;

@@ -6,8 +6,9 @@ use crate::Result;
 use crate::command::{Loan, Region};
 use crate::engine::DOWNLOAD_LANE;
 use crate::engine::blit::{self, Blit};
+use crate::engine::buffer::EngineBuffer;
 use crate::engine::heap::GRANULE;
-use crate::engine::storage::{EngineBuffer, Span};
+use crate::engine::storage::Span;
 use crate::engine::stream::EngineStream;
 use crate::executor::{Issue, Patience};
 

@@ -13,6 +13,7 @@ use crate::route::Route;
 use bytes::BytesMut;
 use calls::Pool;
 use gpuproxy_core::executor::{Stamp, TIMELINES, Waker};
+use gpuproxy_core::threads::spawn;
 use gpuproxy_core::{Error, Result, error};
 use parking_lot::{Condvar, Mutex};
 use progress::{Awaited, Fetched};
@@ -91,14 +92,11 @@ impl Link {
             loss: OnceLock::new(),
         }));
         let (sender, listener) = (session.0.clone(), session.0.clone());
-        let thread = |name: &str| std::thread::Builder::new().name(name.into());
         let (due, wakers) = mpsc::channel::<Waker>();
-        thread("gp-send")
-            .spawn(move || sender.keep_sending())
-            // A waker may close the device, and so wait for what the listener has yet to hear.
-            .and_then(|_| thread("gp-wake").spawn(move || wakers.iter().for_each(|wake| wake())))
-            .and_then(|_| thread("gp-listen").spawn(move || listener.keep_listening(reader, &due)))
-            .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
+        spawn("gp-send", move || sender.keep_sending())?;
+        // A waker may close the device, and so wait for what the listener has yet to hear.
+        spawn("gp-wake", move || wakers.iter().for_each(|wake| wake()))?;
+        spawn("gp-listen", move || listener.keep_listening(reader, &due))?;
         Ok(session)
     }
 

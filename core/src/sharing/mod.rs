@@ -1,18 +1,16 @@
 //! Buffers and images that other APIs and processes use too.
 
+mod descriptor;
+
+pub use descriptor::{duplicate, import_with};
+
 use crate::command::Command;
 use crate::executor::{Outside, Patience};
 use crate::image::{Backing, Image, ImageShape};
-use crate::{Buffer, BufferDesc, Device, DeviceInfo, Queue, Result, ensure, error};
+use crate::{Buffer, BufferDesc, Device, Queue, Result, ensure};
 use std::fmt::Display;
-use std::fs::File;
-use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
-use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::os::fd::OwnedFd;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-const NVIDIA: u32 = 0x10de;
-/// Of its device files.
-const NVIDIA_MAJOR: u32 = 195;
 
 /// Memory by file descriptor, in the driver's opaque form. It suits only the same device and driver.
 #[derive(Debug)]
@@ -49,48 +47,6 @@ pub struct NativeHandles {
     pub offset: u64,
     /// Names the device to other APIs.
     pub uuid: [u8; 16],
-}
-
-pub fn duplicate(descriptor: BorrowedFd) -> Result<OwnedFd> {
-    descriptor
-        .try_clone_to_owned()
-        .map_err(|cause| error!(InvalidValue, "cannot use the descriptor: {cause}"))
-}
-
-/// Has a driver `import` a duplicate, which is the driver's if that works.
-pub fn import_with<T>(
-    descriptor: BorrowedFd,
-    device: &DeviceInfo,
-    import: impl FnOnce(RawFd) -> Result<T>,
-) -> Result<T> {
-    let identity = |raw: RawFd| {
-        // SAFETY: it fills in plain numbers, or fails.
-        unsafe {
-            let mut status: libc::stat = std::mem::zeroed();
-            (libc::fstat(raw, &mut status) == 0).then_some((status.st_dev, status.st_ino))
-        }
-    };
-    let file = File::from(duplicate(descriptor)?);
-    // Once NVIDIA's driver has refused one of another kind, its allocations fail too.
-    let is_nvidias = || {
-        file.metadata().is_ok_and(|it| {
-            it.file_type().is_char_device() && libc::major(it.rdev()) == NVIDIA_MAJOR
-        })
-    };
-    ensure!(
-        device.vendor_id != NVIDIA || device.driver.contains("Mesa") || is_nvidias(),
-        InvalidValue,
-        "the descriptor is not one that NVIDIA's driver exported"
-    );
-    let raw = file.into_raw_fd();
-    import(raw).map_err(|cause| {
-        // Mesa closes it even so, against the standard.
-        if identity(raw) == identity(descriptor.as_raw_fd()) {
-            // SAFETY: it is still the duplicate.
-            drop(unsafe { OwnedFd::from_raw_fd(raw) });
-        }
-        error!(InvalidValue, "the driver refuses the descriptor: {cause}")
-    })
 }
 
 /// Whether an object is with its outside users, in the order of calls.

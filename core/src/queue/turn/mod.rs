@@ -1,10 +1,13 @@
 //! Issues a queue's items, one at a time: paced if the scheduler says so, timed if the queue is, and with their
 //! buffers brought to the device first.
 
+mod peers;
+
+use super::held::{Held, Progress, Purpose, Queued};
 use super::runners::Runner;
 use crate::command::{Command, Launch};
 use crate::event::{Completion, Resolution, Span};
-use crate::executor::{Issue, Marks, Patience, Stamp, Stream, Waker};
+use crate::executor::{Issue, Patience, Stamp, Stream, Waker};
 use crate::schedule::{Mode, Parcel, Piece, Seat};
 use crate::spread::Claims;
 use crate::sync::Mutex;
@@ -16,55 +19,6 @@ use std::time::{Duration, Instant};
 
 /// How long a runner watches the device itself before it leaves that to the device's worker, which is slower to tell.
 const DRAIN_SPIN: Duration = Duration::from_micros(200);
-
-/// What a marker is for.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Purpose {
-    Watch,
-    /// It takes the times of the commands since the last such marker.
-    Record,
-    /// It takes the queue's failure.
-    Finish,
-}
-
-pub(super) struct Queued {
-    command: Command<'static>,
-    /// When it was given to a timed queue.
-    time: u64,
-    /// Of a launch that is being sliced.
-    groups_done: u128,
-}
-
-impl Queued {
-    pub(super) fn hold(command: Command<'static>, time: u64) -> Held {
-        Held::Command(Box::new(Self { command, time, groups_done: 0 }))
-    }
-}
-
-/// Brief work on the host. What it returns takes its place in the queue.
-pub(super) type Step = Box<dyn FnOnce() -> Result<Vec<Held>> + Send>;
-
-/// A change to the queue's row of the trace.
-pub(super) type Note = Box<dyn FnOnce(&mut Track) + Send>;
-
-pub(super) enum Held {
-    Command(Box<Queued>),
-    Step(Step),
-    Wait(Arc<Completion>),
-    /// Waits until the host has seen all earlier commands complete.
-    Drain,
-    Marker(Arc<Completion>, Purpose),
-    Note(Note),
-}
-
-pub(super) enum Progress {
-    Done,
-    Next(Vec<Held>),
-    /// To be run again once the queue has been woken.
-    Gated(Held),
-    /// To be run again by another kind of thread.
-    Needs(Runner, Held),
-}
 
 /// Whoever has this issues the queue's commands.
 pub(super) struct Turn {
@@ -132,32 +86,6 @@ impl Turn {
         let (true, Some(seat)) = (self.is_paced(), &self.seat) else { return Ok(true) };
         let whole = seat.whole(command);
         Ok(!seat.is_too_long(command, &whole) && self.reserve(whole, || None))
-    }
-
-    /// Whether it may go to the stream before the followed work has ended. It may then be dropped there, so nothing
-    /// here can rest on its having run.
-    #[cold]
-    fn can_send_ahead(&self, command: &Command) -> bool {
-        self.seat_in(Mode::Free).is_some()
-            && self.stream.can_hold(command)
-            && !Claims::are_needed(command)
-    }
-
-    /// Whether the followed work has ended. If not, what `waker` supplies is called when that may have changed.
-    fn catch_up(&mut self, waker: impl Fn() -> Option<Waker>) -> bool {
-        let Some(followed) = self.followed.as_ref().map(|it| it.lock().clone()) else {
-            return true;
-        };
-        let Some(outcome) = followed.poll(waker) else { return false };
-        self.leave_peers();
-        self.note_failed_wait(outcome);
-        true
-    }
-
-    fn leave_peers(&mut self) {
-        if self.followed.take().is_some() {
-            self.stream.leave_peers();
-        }
     }
 
     /// Whether the scheduler lets a piece be issued. If not, what `waker` supplies is called when it may.
@@ -305,35 +233,6 @@ impl Turn {
         self.note_failure(
             outcome.map_err(|error| error.context("the queue waited on something that failed")),
         );
-    }
-
-    /// Leaves the wait for other devices' work to the stream, if it can do that.
-    fn follow_peers(&mut self, elsewhere: &Resolution) -> bool {
-        let is_plain = elsewhere.outcome.is_ok() && self.seat_in(Mode::Free).is_some();
-        is_plain
-            && elsewhere.work.iter().all(|(device, marks)| {
-                let follows =
-                    device.executor().is_ok_and(|peer| self.stream.follow_peer(&**peer, *marks));
-                if follows {
-                    self.note_followed(Resolution::on_device(device, *marks));
-                }
-                follows
-            })
-    }
-
-    fn note_followed(&mut self, work: Resolution) {
-        let followed = self
-            .followed
-            .get_or_insert_with(|| Mutex::new(Resolution::on_host(Ok(()))).into())
-            .clone();
-        followed.lock().merge(work.clone());
-        // Or an idle queue would keep that device open, and fail if it were lost long afterwards.
-        Completion::of(work).when_complete(move |_| {
-            let is_reached = |(device, marks): &mut (Device, Marks)| {
-                matches!(device.wait(*marks, Some(Instant::now())), Ok(true))
-            };
-            followed.lock().work.retain(|work| !is_reached(work));
-        });
     }
 
     /// Whether later commands can be issued. If not, what `waker` supplies is called when that may have changed.
