@@ -9,6 +9,7 @@ use crate::queue::Queue;
 use gpuproxy_core::Result;
 use gpuproxy_core::hal::{self, Crossing, Range, Texture, downcast};
 use gpuproxy_core::image::Area;
+use std::ffi::c_void;
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -36,10 +37,13 @@ impl Batch {
     /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
     fn upload(&self, dst: &Range, src: &Range) -> Result<bool> {
         let Some(host) = buffer_of(src).mirrored_at(src.offset) else { return Ok(false) };
+        self.enqueue_write(dst, host).map(|()| true)
+    }
+
+    fn enqueue_write(&self, dst: &Range, host: *const c_void) -> Result<()> {
         let (mem, offset, size) =
             (buffer_of(dst).on_device()?, dst.offset as usize, dst.size as usize);
         call!(clEnqueueWriteBuffer(self.queue.0, mem, 0, offset, size, host, 0, null(), null_mut()))
-            .map(|()| true)
     }
 
     /// If `dst` is mirrored, copies the device's side of `src` to it. False if it is not.
@@ -112,6 +116,10 @@ impl hal::Batch for Batch {
             null(),
             null_mut()
         ))
+    }
+
+    unsafe fn write(&mut self, dst: Range, bytes: &[u8]) -> Result<()> {
+        self.enqueue_write(&dst, bytes.as_ptr().cast())
     }
 
     unsafe fn copy_image(

@@ -147,6 +147,8 @@ impl Physical {
             dma_rects: None,
             fast_device_copy: is_cpu,
             fast_small_kernels: false,
+            // On an H100, 60 kB take 17 us that way and 25 by a copy.
+            max_carried_write: if is_nvidia || is_cpu { 64 << 10 } else { 0 },
             host_reads_uncached: false,
             // On an H100, staged reads reach 24 GB/s without allowing for it, and 40 with.
             slow_snooping: is_nvidia,

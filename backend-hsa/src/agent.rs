@@ -216,6 +216,7 @@ impl Gpu {
             }),
             fast_device_copy: false,
             fast_small_kernels: true,
+            max_carried_write: 0,
             // That would need the host data path's read cache invalidated first.
             host_reads_uncached: false,
             slow_snooping: false,

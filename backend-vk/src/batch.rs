@@ -308,6 +308,14 @@ impl hal::Batch for Batch {
         Ok(())
     }
 
+    unsafe fn write(&mut self, dst: Range, bytes: &[u8]) -> Result<()> {
+        self.enter(&[COPY]);
+        let buffer = downcast::<Buffer>(dst.buffer).raw;
+        // SAFETY: the range is whole words, and within Vulkan's limit of 64 KiB.
+        unsafe { self.context.raw.cmd_update_buffer(self.commands, buffer, dst.offset, bytes) };
+        Ok(())
+    }
+
     unsafe fn copy_image(
         &mut self,
         image: &dyn hal::Image,

@@ -121,6 +121,7 @@ impl Physical {
             fast_device_copy: kind == DeviceKind::Cpu,
             // On an H100, changing from kernels to the copy engine takes 2.5 us.
             fast_small_kernels: kind != DeviceKind::Cpu,
+            max_carried_write: 4 << 10,
             host_reads_uncached: true,
             slow_snooping: false,
         };

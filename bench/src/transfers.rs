@@ -76,7 +76,10 @@ pub fn write(name: String, size: usize, host: Host) -> Row {
         let mut ordinary = random_bytes(size, 1);
         let source = host.memory(trial.peer, &mut ordinary)?;
         let buffer = trial.buffer(&vec![0; size])?;
-        let (time, _) = trial.time(|peer| peer.write(buffer, 0, source))?;
+        let (time, _) = trial.time(|peer| match host {
+            Malloc => peer.write(buffer, 0, source),
+            Pinned | Registered => peer.start_write(buffer, 0, source),
+        })?;
         ensure!(trial.contents(buffer, size)? == source, "wrong bytes were written");
         Ok(time)
     })

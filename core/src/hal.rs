@@ -42,6 +42,8 @@ pub struct Abilities {
     pub fast_device_copy: bool,
     /// Whether a kernel beats it in moving a few bytes across the link.
     pub fast_small_kernels: bool,
+    /// Up to this size [`Batch::write`] beats a copy from host memory. Zero without it.
+    pub max_carried_write: u64,
     /// Whether the host may read what has been published through a [`Mapping`] that is not cached.
     pub host_reads_uncached: bool,
     /// Whether DMA is slow into lines that a core's own cache holds.
@@ -284,6 +286,14 @@ pub trait Batch: Any + Send {
     /// # Safety
     /// The ranges are of one size and do not overlap.
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()>;
+
+    /// Stores bytes that the driver carries among its commands.
+    ///
+    /// # Safety
+    /// They are as many as the range has, which is whole words of device memory within [`Abilities::max_carried_write`].
+    unsafe fn write(&mut self, _dst: Range, _bytes: &[u8]) -> Result<()> {
+        Err(error!(Internal, "the device carries no writes"))
+    }
 
     /// Each range is its rect's hull.
     ///

@@ -72,10 +72,3 @@ pub use queue::{
 };
 pub use schedule::{MAX_SHARE, Schedule};
 pub use select::{Adapter, Backend, Backends};
-
-#[doc(hidden)]
-pub fn x(bit: u32) -> bool {
-    static X: std::sync::LazyLock<u32> =
-        std::sync::LazyLock::new(|| std::env::var("GPX").map_or(0, |v| v.parse().unwrap()));
-    *X & bit != 0
-}

@@ -1,8 +1,13 @@
-//! The library's own threads.
+//! The library's own threads, and the waits between threads that are too brief to sleep through.
 
 use crate::{Error, Result, error};
+use parking_lot::{Mutex, MutexGuard};
 use rayon_core::ThreadPool;
 use std::thread::{Builder, JoinHandle};
+use std::time::{Duration, Instant};
+
+/// About what it takes to put a thread to sleep and wake it, in a virtual machine.
+pub(crate) const BRIEF_SPIN: Duration = Duration::from_micros(50);
 
 pub(crate) fn cannot_start(cause: impl std::fmt::Display) -> Error {
     error!(OutOfMemory, "cannot start a thread: {cause}")
@@ -18,4 +23,27 @@ pub(crate) fn thread_pool(name: &'static str, threads: usize) -> Result<ThreadPo
     // Without a handler, a panic in a job would abort the process.
     let builder = builder.panic_handler(move |_| tracing::error!("a {name} thread panicked"));
     builder.build().map_err(cannot_start)
+}
+
+/// Keeps its core, for up to [`BRIEF_SPIN`].
+pub(crate) fn spin_briefly(mut is_done: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !is_done() && start.elapsed() < BRIEF_SPIN {
+        (0..8).for_each(|_| std::hint::spin_loop());
+    }
+}
+
+/// For a lock that is usually held for microseconds.
+#[inline]
+pub fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    #[cold]
+    fn spin<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
+        let mut guard = None;
+        spin_briefly(|| {
+            guard = (!mutex.is_locked()).then(|| mutex.try_lock()).flatten();
+            guard.is_some()
+        });
+        guard
+    }
+    mutex.try_lock().or_else(|| spin(mutex)).unwrap_or_else(|| mutex.lock())
 }

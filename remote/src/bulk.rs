@@ -37,10 +37,21 @@ impl Chunks {
 
     fn next(&self, window: &Window) -> Option<Part> {
         let cut = || {
-            let most = (self.rows.bytes() / 8).clamp(MIN_CHUNK, window.slot_bytes());
+            let most = (self.rows.bytes() / 8)
+                .next_multiple_of(MIN_CHUNK)
+                .clamp(MIN_CHUNK, window.slot_bytes());
             let fits =
                 move |part: Part| (part.extent.iter().product::<u64>() <= most).then_some(part);
-            Mutex::new(Box::new(rect::parts(self.rows.extent, fits)) as _)
+            let [width, height, depth] = self.rows.extent;
+            // A plain range is cut at even steps, where halves would start at odd bytes.
+            let step = move |start| Part {
+                corner: [start, 0, 0],
+                extent: [most.min(width - start), 1, 1],
+            };
+            Mutex::new(match height * depth {
+                1 => Box::new((0..width).step_by(most as usize).map(step)) as _,
+                _ => Box::new(rect::parts(self.rows.extent, fits)) as _,
+            })
         };
         self.left.get_or_init(cut).lock().next()
     }

@@ -1,8 +1,8 @@
 //! The order that the policies give, counted. Their speed is the benchmark's to show.
 
-use crate::assert_fails;
 use crate::events::BRIEFLY;
 use crate::images::{contents, create, format};
+use crate::{MIB, assert_fails};
 use gpuproxy::ErrorKind::{Limit, Timeout};
 use gpuproxy::format::{Channels, Encoding};
 use gpuproxy::image::ImageKind;
@@ -31,8 +31,11 @@ fn share(share: u32) -> Schedule {
 fn race(load: &Load, rig: &Rig, schedules: [Schedule; 2], launches: u32) -> u32 {
     let (queues, gate, snapshot) =
         (schedules.map(|it| rig.scheduled_queue(it)), Event::on_host(), load.job(rig, 1));
-    // The first copy builds a kernel.
-    rig.queue.copy(&snapshot[0], 0, &snapshot[1], 0, 4).and_then(|()| rig.queue.finish()).unwrap();
+    // The first copy that is too large for the host builds a kernel.
+    rig.queue
+        .copy(&rig.zeros(MIB), 0, &rig.zeros(MIB), 0, MIB as u64)
+        .and_then(|()| rig.queue.finish())
+        .unwrap();
     queues.iter().for_each(|queue| queue.wait(&gate).unwrap());
     let jobs = [1, 0].map(|index| load.flood(rig, &queues[index], launches));
     queues[0].copy(&snapshot[0], 0, &jobs[0][0], 0, 4).and_then(|()| gate.signal(Ok(()))).unwrap();

@@ -20,8 +20,8 @@ fn transfers_that_overlap_on_one_queue_still_take_effect_in_order() {
             let (offset, address) = (there as u64, start.wrapping_add(here));
             let (device_bytes, host_bytes) =
                 (&mut on_device[there..][..size], &mut on_host[here..][..size]);
-            // SAFETY: the range is in the host's memory, which only commands touch until the queue is finished.
             match random.u8(..4) {
+                // SAFETY: the range is in the host's memory, which only commands touch until the queue is finished.
                 0 => unsafe { rig.queue.write_async(&buffer, offset, address, size as u64) }
                     .map(|()| device_bytes.copy_from_slice(host_bytes)),
                 1 => rig

@@ -41,14 +41,17 @@ fn writes_and_reads_work_on_both_sides_of_every_threshold() {
         let mut random = Rng::with_seed(1);
         let total = 40 * MIB;
         let (buffer, mut expected) = (rig.zeros(total), vec![0; total]);
-        let thresholds = [1, 64, 4 * KIB, 128 * KIB, 256 * KIB, MIB, 2 * MIB, 4 * MIB, 36 * MIB];
-        for size in thresholds.into_iter().flat_map(|size| [size, size + 1]) {
+        let small = [1, 2, 4, 8, 32, 64, 128, 256].map(|kib| kib * KIB);
+        let thresholds = [1, 64].into_iter().chain(small).chain([MIB, 4 * MIB, 32 * MIB]);
+        for size in thresholds.flat_map(|size| [size, size + 1]) {
             for busy in [false, true] {
-                let (offset, bytes) =
-                    (random.usize(..total - size), random_bytes(&mut random, size));
+                let bytes = random_bytes(&mut random, size);
+                // Whole words have paths of their own.
+                let offset = random.usize(..total - size) & if size % 4 == 0 { !3 } else { !0 };
                 if busy {
-                    rig.queue.fill(&buffer, 0, 2 * KIB as u64, &[7]).unwrap();
-                    expected[..2 * KIB].fill(7);
+                    // Too large for the host to do at once.
+                    rig.queue.fill(&buffer, 0, 100 * KIB as u64, &[7]).unwrap();
+                    expected[..100 * KIB].fill(7);
                 }
                 rig.queue.write(&buffer, offset as u64, &bytes).unwrap();
                 expected[offset..][..size].copy_from_slice(&bytes);

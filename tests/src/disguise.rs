@@ -70,9 +70,12 @@ impl hal::Driver for Driver {
         };
         let abilities = match self.disguise {
             Disguise::LargeBar => discrete,
-            Disguise::NoBar => {
-                Abilities { confines_to_range: false, fast_small_kernels: false, ..discrete }
-            }
+            Disguise::NoBar => Abilities {
+                confines_to_range: false,
+                fast_small_kernels: false,
+                max_carried_write: 0,
+                ..discrete
+            },
             Disguise::Cramped => {
                 (info.limits.max_storage_range, info.limits.max_push_size) = (2 << 20, 48);
                 (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
@@ -312,6 +315,14 @@ impl hal::Batch for Batch {
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy(unwrapped(dst), unwrapped(src)) }
+    }
+
+    unsafe fn write(&mut self, dst: Range, bytes: &[u8]) -> Result<()> {
+        let fits =
+            dst.size == bytes.len() as u64 && dst.size <= self.shared.abilities.max_carried_write;
+        assert!(!self.is_dma && fits && (dst.offset | dst.size).is_multiple_of(4));
+        // SAFETY: the caller's promise.
+        unsafe { self.inner.write(unwrapped(dst), bytes) }
     }
 
     unsafe fn copy_rect(

@@ -237,9 +237,7 @@ impl Batch {
         if !self.stamps.is_empty() {
             self.sealed = clock::now();
         }
-        let played = self.recording.play(&mut *self.raw);
-        self.recording.clear();
-        played?;
+        self.recording.play(&mut *self.raw)?;
         if self.writes_for_host {
             self.raw.publish();
         }
@@ -256,6 +254,7 @@ impl Batch {
         }
         self.bulk_deliveries.drain(..).for_each(BulkDelivery::make);
         self.raw.retire();
+        self.recording.clear();
         self.pipelines.clear();
         self.replays.clear();
         self.is_heavy = false;

@@ -200,7 +200,9 @@ impl EngineStream {
         groups: [u32; 3],
     ) -> Result<()> {
         let (accesses, inline) = (arguments.accesses.as_slice(), arguments.inline.as_slice());
-        let scratch_bytes = inline.iter().map(|(_, bytes)| bytes.len() as u64 + 2 * GRANULE).sum();
+        let alignment = GRANULE.max(self.engine.hardware.limits.native_alignment.into());
+        let scratch_bytes =
+            inline.iter().map(|(_, bytes)| bytes.len() as u64 + 2 * alignment).sum();
         ensure!(
             scratch_bytes <= SCRATCH_BYTES,
             Limit,
@@ -220,7 +222,7 @@ impl EngineStream {
             }
             let mut offsets = SmallVec::<[u64; 2]>::new();
             for (_, bytes) in inline {
-                offsets.push(batch.scratch.store(bytes, GRANULE, 0));
+                offsets.push(batch.scratch.store(bytes, alignment, 0));
                 // A device may round a range up, and must find nothing of another argument there.
                 batch.scratch.take(0, GRANULE);
             }

@@ -194,10 +194,7 @@ impl Engine {
     }
 
     fn compute_lanes(&self) -> usize {
-        self.hardware
-            .abilities
-            .compute_queues
-            .clamp(1, if crate::x(64) { 1 } else { COMPUTE_LANES })
+        self.hardware.abilities.compute_queues.clamp(1, COMPUTE_LANES)
     }
 
     fn stream(self: &Arc<Self>) -> Result<EngineStream> {
@@ -329,7 +326,7 @@ impl Executor for Engine {
     fn wait(&self, marks: Marks, deadline: Option<Instant>) -> Result<bool> {
         let wait = || {
             self.check_health()?;
-            if deadline.is_none() && crate::x(128) {
+            if deadline.is_none() {
                 marks
                     .points()
                     .for_each(|(lane, number)| self.marked_lane(lane).await_company(number));

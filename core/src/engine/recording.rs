@@ -19,6 +19,8 @@ enum Operation {
     },
     /// Takes the next two ranges.
     Copy,
+    /// Takes the next range, and as many of the next push-constant bytes.
+    Write,
     /// Takes the next two ranges, whose pitches these are.
     CopyRect(Box<([Pitches; 2], Extent)>),
     /// Takes the next range. Boxed, to keep the common ones small.
@@ -65,7 +67,7 @@ impl Recording {
     /// The buffer outlives the batch's completion.
     #[inline]
     unsafe fn add_range(&mut self, range: hal::Range) {
-        // SAFETY: the caller's promise, and the list is emptied before then.
+        // SAFETY: the caller's promise, and the list is not read after it is played.
         append(&mut self.ranges, unsafe {
             std::mem::transmute::<hal::Range, hal::Range<'static>>(range)
         });
@@ -104,6 +106,15 @@ impl Recording {
     }
 
     /// # Safety
+    /// As [`hal::Batch::write`].
+    pub unsafe fn write(&mut self, dst: hal::Range, bytes: &[u8]) {
+        // SAFETY: the caller's promise.
+        unsafe { self.add_range(dst) };
+        self.push.extend_from_slice(bytes);
+        append(&mut self.operations, Operation::Write);
+    }
+
+    /// # Safety
     /// As [`hal::Batch::copy_rect`].
     pub unsafe fn copy_rect(
         &mut self,
@@ -138,7 +149,7 @@ impl Recording {
     /// # Safety
     /// As [`hal::Batch::cross`].
     pub unsafe fn cross(&mut self, object: hal::Crossing, outward: bool) {
-        // SAFETY: the caller's promise, and the list is emptied before the batch is complete.
+        // SAFETY: the caller's promise, and the list is not read after it is played.
         let object =
             unsafe { std::mem::transmute::<hal::Crossing, hal::Crossing<'static>>(object) };
         append(&mut self.operations, Operation::Cross((object, outward).into()));
@@ -182,6 +193,13 @@ impl Recording {
                     let pair = next_ranges(2);
                     // SAFETY: promised when it was recorded.
                     unsafe { batch.copy(pair[0], pair[1]) }
+                }
+                Operation::Write => {
+                    let dst = next_ranges(1)[0];
+                    // SAFETY: promised when it was recorded, and the bytes are kept until the batch is complete.
+                    unsafe {
+                        batch.write(dst, push.split_off(..dst.size as usize).unwrap_or_default())
+                    }
                 }
                 Operation::CopyRect(ref rect) => {
                     let (pair, ([dst, src], extent)) = (next_ranges(2), **rect);

@@ -20,7 +20,7 @@ pub(super) struct Calls {
 }
 
 /// A smaller chunk is not worth pinning the window for.
-const MIN_PINNED_CHUNK: u64 = 2 << 20;
+const MIN_PINNED_CHUNK: u64 = 512 << 10;
 
 impl Drop for Calls {
     fn drop(&mut self) {

@@ -57,6 +57,7 @@ impl EngineStream {
             reach,
             idle: reach != Reach::Unmapped && self.is_idle(access)?,
             mirrored: reach == Reach::Cached && span.is_mirrored(),
+            in_device_words: (span.offset | span.size).is_multiple_of(4) && !span.in_host_memory(),
             burst: self.burst.get(),
         })
     }

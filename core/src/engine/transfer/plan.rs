@@ -21,6 +21,8 @@ const READS_FOR_A_SUBMISSION: u64 = 8;
 const READS_FOR_A_KERNEL: u64 = 2;
 /// The host does the first commands after a wait itself, where that spares a submission. More would share one.
 const MAX_SHORT_BURST: u64 = 2;
+/// A driver takes longer over each carried write than over its share of a kernel, so only this many commands try it.
+const MAX_CARRYING_BURST: u64 = 8;
 /// Up to here a fill is always a write, which needs no kernel of its own; and up to there in a short burst.
 const MAX_WRITTEN_FILL: u64 = KIB;
 const MAX_DIRECT_FILL: u64 = 64 * KIB;
@@ -69,6 +71,8 @@ pub(super) struct Request {
     pub idle: bool,
     /// A kernel that writes to it would bring back all of its binding, over what the host stores beside the range.
     pub mirrored: bool,
+    /// It is whole words of device memory.
+    pub in_device_words: bool,
     pub burst: Burst,
 }
 
@@ -82,6 +86,8 @@ pub(super) struct Staged {
 pub(super) enum WritePath {
     /// The host stores to the buffer's mapping.
     Direct,
+    /// Among the driver's commands.
+    Carried,
     /// Into the batch's scratch, to be scattered with its neighbours by one kernel.
     Packed,
     /// Into the batch's scratch, and copied from there.
@@ -131,7 +137,7 @@ pub(super) struct CopyRequest {
 
 #[inline]
 pub(super) fn write(request: Request, full_crew: bool, abilities: &Abilities) -> WritePath {
-    let Request { size, reach, idle, mirrored, burst } = request;
+    let Request { size, reach, idle, mirrored, in_device_words, burst } = request;
     let (is_tiny, in_a_row) = (size <= MAX_PACKED, burst.writes_in_a_row);
     match reach {
         Reach::Cached if idle => WritePath::Direct,
@@ -139,6 +145,13 @@ pub(super) fn write(request: Request, full_crew: bool, abilities: &Abilities) ->
         _ if is_tiny && in_a_row > MAX_DIRECT_IN_A_ROW => WritePath::Packed,
         Reach::WriteCombined if idle && (size <= MAX_DIRECT_WITH_A_FULL_CREW || !full_crew) => {
             WritePath::Direct
+        }
+        _ if in_device_words
+            && size <= abilities.max_carried_write
+            && burst.commands <= MAX_CARRYING_BURST
+            && in_a_row <= MAX_SHORT_BURST =>
+        {
+            WritePath::Carried
         }
         _ if is_tiny && (abilities.fast_small_kernels || in_a_row > MAX_SHORT_BURST) => {
             WritePath::Packed
@@ -287,6 +300,7 @@ mod tests {
         dma_rects: None,
         fast_device_copy: false,
         fast_small_kernels: true,
+        max_carried_write: 4 * KIB,
         host_reads_uncached: true,
         slow_snooping: false,
     };
@@ -306,8 +320,12 @@ mod tests {
             let reach =
                 random.choice([Reach::Unmapped, Reach::WriteCombined, Reach::Cached]).unwrap();
             let (idle, mirrored) = (random.bool(), reach == Reach::Cached && random.bool());
-            let burst = Burst { commands: 100, writes_in_a_row: random.u64(..100) };
-            let request = Request { size, reach, idle, mirrored, burst };
+            let burst = Burst {
+                commands: random.u64(..20),
+                writes_in_a_row: random.u64(..100) >> random.u32(..7),
+            };
+            let request =
+                Request { size, reach, idle, mirrored, in_device_words: random.bool(), burst };
             let can_take = |path| match path {
                 CopyPath::Kernel => !mirrored,
                 CopyPath::Driver => abilities.copies_beside_kernels || mirrored,
@@ -325,6 +343,9 @@ mod tests {
             let can_write = match write(request, random.bool(), &abilities) {
                 WritePath::Direct => request.idle && reach != Reach::Unmapped,
                 WritePath::Packed => size <= MAX_PACKED && !mirrored,
+                WritePath::Carried => {
+                    request.in_device_words && size <= abilities.max_carried_write
+                }
                 WritePath::Relayed => reach == Reach::WriteCombined,
                 WritePath::Inline(path) => size <= MAX_INLINE && can_take(path),
                 WritePath::Staged(staged) => size > MAX_INLINE && can_stage(staged),

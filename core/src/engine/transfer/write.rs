@@ -137,6 +137,13 @@ impl EngineStream {
                 staged,
                 Chunk::of_range(dst, bytes.as_ptr().cast_mut(), staged),
             ),
+            (WritePath::Carried, _) => {
+                self.record(self.lane, &[dst.written()], 0, |hardware, batch| {
+                    batch.admit(hardware, &[dst.written()]);
+                    // SAFETY: the destination is kept alive, and the planner has checked its size and alignment.
+                    unsafe { batch.recording.write(dst.raw(), bytes) };
+                })
+            }
             (WritePath::Packed, _) => {
                 self.engine.hardware.prepare_blit(Blit::Scatter)?;
                 self.record(

@@ -13,22 +13,32 @@ use crate::route::Route;
 use bytes::BytesMut;
 use calls::Pool;
 use gpuproxy_core::executor::{Stamp, TIMELINES, Waker};
-use gpuproxy_core::threads::spawn;
+use gpuproxy_core::threads::{lock_soon, spawn};
 use gpuproxy_core::{Error, Result, error};
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 use progress::{Awaited, Fetched};
 use rivals::News;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 use std::sync::{Arc, OnceLock, mpsc};
+use std::time::{Duration, Instant};
 
 /// A producer that is this far ahead sends its orders itself, and so waits for the server.
 const MAX_UNSENT_BYTES: usize = 256 << 10;
+
+/// A producer that waits for its orders sends them itself. Once that has happened so often in quick succession, the
+/// sender is no longer woken for each, but looks every tick.
+const NEEDLESS_LOOKS: u32 = 8;
+const TICK: Duration = Duration::from_micros(100);
 
 #[derive(Default)]
 struct Outbox {
     frames: BytesMut,
     orders: u64,
     points: [u64; TIMELINES],
+    /// How many have gone.
+    sent: u64,
+    /// The sender will look within a tick, without being woken.
+    is_watched: bool,
 }
 
 pub struct Link {
@@ -154,16 +164,16 @@ impl Link {
 
     /// Returns how many bytes are unsent.
     fn post(&self, order: &Order, note: impl FnOnce(&mut Outbox)) -> usize {
-        let mut outbox = self.outbox.lock();
-        let (was_empty, encoded) =
-            (outbox.frames.is_empty(), channel::encode(order, &mut outbox.frames));
+        let mut outbox = lock_soon(&self.outbox);
+        let needs_waking = outbox.frames.is_empty() && !outbox.is_watched;
+        let encoded = channel::encode(order, &mut outbox.frames);
         outbox.orders += 1;
         note(&mut outbox);
         let unsent = outbox.frames.len();
         drop(outbox);
         match encoded {
             Err(cause) => _ = self.lose(cause),
-            Ok(()) if was_empty => _ = self.has_orders.notify_one(),
+            Ok(()) if needs_waking => _ = self.has_orders.notify_one(),
             Ok(()) => {}
         }
         unsent
@@ -192,9 +202,10 @@ impl Link {
 
     /// Returns how many orders have been sent.
     pub fn flush(&self) -> u64 {
-        let mut writer = self.writer.lock();
-        let mut outbox = self.outbox.lock();
+        let mut writer = lock_soon(&self.writer);
+        let mut outbox = lock_soon(&self.outbox);
         let (frames, orders) = (outbox.frames.split(), outbox.orders);
+        outbox.sent = orders;
         drop(outbox);
         if let Err(cause) = writer.write_raw(&frames) {
             self.lose(cause);
@@ -203,11 +214,20 @@ impl Link {
     }
 
     fn keep_sending(&self) {
+        let (mut outbox, mut needless_looks) = (self.outbox.lock(), 0);
         while self.check_health().is_ok() {
-            let is_idle =
-                |outbox: &mut Outbox| outbox.frames.is_empty() && self.check_health().is_ok();
-            self.has_orders.wait_while(&mut self.outbox.lock(), is_idle);
-            self.flush();
+            let (sent, start) = (outbox.sent, Instant::now());
+            outbox.is_watched = needless_looks >= NEEDLESS_LOOKS;
+            if outbox.is_watched {
+                self.has_orders.wait_for(&mut outbox, TICK);
+            } else if outbox.frames.is_empty() {
+                self.has_orders.wait(&mut outbox);
+            }
+            let was_needless = outbox.sent > sent && start.elapsed() < 3 * TICK;
+            needless_looks = if was_needless { NEEDLESS_LOOKS.min(needless_looks + 1) } else { 0 };
+            if !outbox.frames.is_empty() {
+                MutexGuard::unlocked(&mut outbox, || self.flush());
+            }
         }
     }
 }

@@ -1,4 +1,6 @@
-//! A hardware queue and its timeline: gathers operations into batches, submits them and retires them.
+//! A hardware queue and its timeline: gathers operations into batches, and submits them.
+
+mod completion;
 
 use super::batch::Batch;
 use super::habit::Habit;
@@ -6,49 +8,21 @@ use super::storage::Storage;
 use super::timing::ClockOffset;
 use super::worker::Worker;
 use super::{Hardware, TIMED_LANE};
-use crate::executor::{Marks, TIMELINES, Waker};
+use crate::executor::{Marks, TIMELINES};
 use crate::hal::{self, QueueRole};
+use crate::threads::lock_soon;
 use crate::{Result, clock};
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use smallvec::SmallVec;
 use std::collections::VecDeque;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::*};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 /// A producer waits while this many batches are unfinished, which bounds memory.
 const MAX_BATCHES: u64 = 8;
-/// Waking from a driver's sleep takes up to 150 us on an H100, which is 3% of a wait this long.
-const GPU_SPIN: Duration = Duration::from_millis(5);
-/// After this, a spinning waiter offers its core to others between looks.
-const BUSY_SPIN: Duration = Duration::from_micros(50);
-/// How often a sleeping waiter looks whether the device was lost elsewhere.
-const LONGEST_SLEEP: Duration = Duration::from_millis(100);
 /// How often a producer that waits for the worker looks whether it is still there.
 const HANDOVER: Duration = Duration::from_millis(10);
-
-/// For a lock that is held for microseconds, which is less than a sleep on it would take.
-#[inline]
-fn lock_soon<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    #[cold]
-    fn spin<T>(mutex: &Mutex<T>) -> Option<MutexGuard<'_, T>> {
-        let mut guard = None;
-        spin_until(BUSY_SPIN, || {
-            guard = (!mutex.is_locked()).then(|| mutex.try_lock()).flatten();
-            guard.is_some()
-        });
-        guard
-    }
-    mutex.try_lock().or_else(|| spin(mutex)).unwrap_or_else(|| mutex.lock())
-}
-
-/// It does not give up its core, so `most` is to be brief.
-pub(super) fn spin_until(most: Duration, mut is_done: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !is_done() && start.elapsed() < most {
-        (0..8).for_each(|_| std::hint::spin_loop());
-    }
-}
 
 #[derive(Default)]
 struct Open {
@@ -129,9 +103,10 @@ impl Lane {
             worker: Worker::default(),
             hardware,
         });
-        // So that the first command does not pay for it.
-        let first = lane.begin_batch().map_err(|error| lane.hardware.report(error))?;
-        lane.spares.lock().begun = Some(first);
+        // So that the first command pays for neither its own batch nor the next.
+        let begin = || lane.begin_batch().map_err(|error| lane.hardware.report(error));
+        let spares = Spares { begun: Some(begin()?), complete: vec![begin()?] };
+        *lane.spares.lock() = spares;
         Worker::spawn(&lane)?;
         Ok(lane)
     }
@@ -360,137 +335,5 @@ impl Lane {
             std::thread::yield_now();
         }
         Ok(())
-    }
-
-    /// Asks the device if need be, and retires what is complete.
-    #[inline]
-    pub fn has_reached(&self, number: u64) -> Result<bool> {
-        if !self.is_complete(number) && number <= self.submitted() && !self.has_bulky_deliveries() {
-            self.retire(u64::MAX)?;
-        }
-        Ok(self.is_complete(number))
-    }
-
-    /// Retires the complete batches up to `last`.
-    fn retire(&self, last: u64) -> Result<()> {
-        self.hardware.check_health()?;
-        let reached = self
-            .queue
-            .reached()
-            .map_err(|error| self.hardware.lose(error))?
-            .min(self.submitted())
-            .min(last);
-        if self.is_complete(reached) {
-            return Ok(());
-        }
-        let mut clock_offset = lock_soon(&self.retirement_turn);
-        self.hardware.check_health()?;
-        while !self.is_complete(reached) {
-            let mut batch =
-                self.in_flight.lock().pop_front().expect("a submitted batch is in flight");
-            let stamped = batch.fill_in_stamps(&mut clock_offset);
-            batch.complete();
-            let number = batch.number;
-            self.spares.lock().complete.push(batch);
-            stamped.map_err(|error| self.hardware.lose(error))?;
-            // Both under this lock, so that memory is free once its work is seen to be complete.
-            let mut orphans = self.orphans.lock();
-            orphans.retain(|&(last_use, _)| last_use > number);
-            self.progress.0.completed.store(number, Release);
-        }
-        Ok(())
-    }
-
-    /// Keeps `storage` until batch `number` is complete.
-    pub fn adopt(&self, number: u64, storage: Arc<Storage>) {
-        let mut orphans = self.orphans.lock();
-        if !self.is_complete(number) {
-            orphans.push((number, storage));
-        }
-    }
-
-    /// On a lost device: returns once nothing can write to lent memory any more.
-    pub fn await_deliveries(&self) {
-        drop(self.retirement_turn.lock());
-    }
-
-    /// Leaves batch `number` open while other threads wait for an earlier one, so that their next commands can share
-    /// its submission: an H100 takes one every 8 us at best, from any number of threads.
-    #[inline]
-    pub fn await_company(&self, number: u64) {
-        if self.hardware.is_cpu || self.waiters.0.load(Relaxed) == 0 {
-            return;
-        }
-        let behind = if crate::x(256) { 2 } else { 1 };
-        spin_until(BUSY_SPIN, || {
-            self.submitted() >= number
-                || self.is_complete(number.saturating_sub(behind))
-                || self.waiters.0.load(Relaxed) == 0
-        });
-    }
-
-    /// Whether batch `number` was complete by the deadline.
-    pub fn wait(&self, number: u64, deadline: Option<Instant>) -> Result<bool> {
-        self.flush(number)?;
-        self.waiters.0.fetch_add(1, Relaxed);
-        let outcome = self.wait_spinning(number, deadline, GPU_SPIN);
-        self.waiters.0.fetch_sub(1, Relaxed);
-        outcome
-    }
-
-    /// If its work is complete, leaves its worker nothing to call the driver for.
-    #[inline]
-    pub fn settle(&self) {
-        let is_idle = self.has_reached(self.submitted()).unwrap_or(false) && !self.is_gathering();
-        if is_idle && self.submission_turn.is_locked() {
-            drop(self.submission_turn.lock());
-        }
-    }
-
-    /// As [`Self::wait`], for a submitted batch, sleeping once `spin` has passed.
-    pub fn wait_spinning(
-        &self,
-        number: u64,
-        deadline: Option<Instant>,
-        spin: Duration,
-    ) -> Result<bool> {
-        let start = Instant::now();
-        let (mut polling, mut must_ask) = (None, deadline.is_some());
-        while !self.is_complete(number) {
-            if polling.is_none() && !self.polling.0.is_locked() {
-                polling = self.polling.0.try_lock();
-            }
-            if (must_ask || polling.is_some()) && self.has_reached(number)? {
-                break;
-            }
-            let (now, next) = (Instant::now(), self.completed() + 1);
-            let left =
-                deadline.map_or(LONGEST_SLEEP, |deadline| deadline.saturating_duration_since(now));
-            // The one that asks may be asleep, or without a core.
-            must_ask = now - start >= BUSY_SPIN.min(spin) || self.hardware.is_cpu;
-            let is_bulky = self.has_bulky_deliveries();
-            match now - start {
-                _ if left.is_zero() => return Ok(false),
-                _ if is_bulky && self.retire(next).map(|()| self.is_complete(next))? => {}
-                // Spinning would take a core from the work itself.
-                waited if waited >= spin || self.hardware.is_cpu => {
-                    polling = None;
-                    self.queue
-                        .sleep_until(
-                            if is_bulky { next.min(number) } else { number },
-                            left.min(LONGEST_SLEEP),
-                        )
-                        .map_err(|error| self.hardware.lose(error))?;
-                }
-                waited if waited >= BUSY_SPIN => std::thread::yield_now(),
-                _ => std::hint::spin_loop(),
-            }
-        }
-        Ok(true)
-    }
-
-    /// Has the worker call `wake` when batch `number` is complete or the device is lost.
-    pub fn notify(&self, number: u64, wake: Waker) {
-        self.worker.add_waker(number, wake);
     }
 }
