@@ -25,7 +25,7 @@ impl<'a> Launch<'a> {
         let (interface, limits) = (kernel.interface(), &device.info().limits);
         let mut encoded =
             shape(device, kernel, args).map_err(|error| error.context(kernel))?.encode();
-        let mut local_bytes = interface.shared_memory;
+        let [mut local_bytes, mut padded] = [interface.shared_memory; 2];
         for (index, binding) in interface.bindings.iter().enumerate() {
             let about = |error: crate::Error| {
                 error.context(
@@ -40,16 +40,17 @@ impl<'a> Launch<'a> {
             let (parameter, bound) =
                 value.and_then(|value| parameter(device, binding, value)).map_err(about)?;
             if let Parameter::Local(size) = parameter {
-                local_bytes = local_bytes.next_multiple_of(LARGEST_TYPE) + u64::from(size);
+                local_bytes += u64::from(size);
+                padded = padded.next_multiple_of(LARGEST_TYPE) + u64::from(size);
             }
             parameter.append_to(&mut encoded);
             self.bound.extend(bound.map(|bound| (index, bound)));
         }
         let most = limits.max_shared_memory;
         ensure!(
-            local_bytes <= most.into(),
+            padded <= most.into(),
             Limit,
-            "{kernel} needs {local_bytes} bytes of local memory; the device's limit is {most}"
+            "{kernel} needs {local_bytes} bytes of local memory, and {padded} with padding; the device's limit is {most}"
         );
         self.push = Cow::Owned(encoded);
         self.check_grid()

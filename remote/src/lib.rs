@@ -19,4 +19,4 @@ mod window;
 
 pub use client::Remote;
 #[doc(hidden)]
-pub use protocol::{Order, Report, Request};
+pub use protocol::{Order, Report, Request, VERSION};

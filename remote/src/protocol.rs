@@ -15,7 +15,7 @@ use serde_bytes::{ByteBuf, Bytes};
 use smallvec::SmallVec;
 
 /// To be raised with any change to what is sent, core's own types included.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// That a client has in one session, besides its control channel.
 pub const MAX_CALL_CHANNELS: usize = 64;
 /// How many other sessions' workers can reach into one at once. Each has two channels.

@@ -131,8 +131,9 @@ impl Route {
         self: &Arc<Self>,
         ticket: Ticket,
         channel: u32,
+        patience: Duration,
     ) -> io::Result<(Channel, Window)> {
-        let (channel, socket) = self.join(ticket, channel, ticket.grace)?;
+        let (channel, socket) = self.join(ticket, channel, patience)?;
         Ok((channel, if self.is_local() { Window::accept(&socket) } else { Window::private() }?))
     }
 }

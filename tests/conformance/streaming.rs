@@ -2,7 +2,7 @@
 
 use crate::{KIB, MIB, random_bytes};
 use fastrand::Rng;
-use gpuproxy::{Arg, Placement};
+use gpuproxy::{Arg, Placement, pointer};
 use gpuproxy_tests::{Rig, each_rig};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
@@ -84,4 +84,23 @@ fn a_burst_starts_without_the_wait_that_has_always_followed_it() {
         }
         rig.queue.finish().unwrap();
     }
+}
+
+#[test]
+fn a_read_into_partly_registered_memory_comes_before_later_commands_on_that_part() {
+    each_rig(|rig| {
+        for size in [8 * KIB, 4 * MIB] {
+            let (expected, mut host) = (random_bytes(&mut Rng::with_seed(52), size), vec![0; size]);
+            let (source, target, start) =
+                (rig.buffer(&expected), rig.zeros(size / 2), host.as_mut_ptr());
+            // SAFETY: only commands touch the memory until it is unregistered.
+            unsafe {
+                rig.device.register(start, size as u64 / 2).unwrap();
+                rig.queue.read_async(&source, 0, start, size as u64).unwrap();
+                rig.queue.write_async(&target, 0, start, size as u64 / 2).unwrap();
+            }
+            rig.assert_holds(&target, &expected[..size / 2]);
+            pointer::unregister(start).unwrap();
+        }
+    });
 }

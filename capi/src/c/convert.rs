@@ -62,6 +62,16 @@ pub(super) unsafe fn array<'a, T: ReprC>(
 }
 
 /// # Safety
+/// `start` is NULL or readable for `N` items.
+pub(super) unsafe fn fixed<T: ReprC + Copy, const N: usize>(
+    start: *const T,
+    name: &str,
+) -> Result<[T; N]> {
+    // SAFETY: the caller's promise.
+    unsafe { array(start, N as u64, name) }.map(|items| std::array::from_fn(|at| items[at]))
+}
+
+/// # Safety
 /// `start` is NULL or a C string.
 pub(super) unsafe fn c_string<'a>(start: *const c_char) -> Option<&'a CStr> {
     // SAFETY: the caller's promise.

@@ -1,6 +1,6 @@
 //! Graphs.
 
-use super::convert::array;
+use super::convert::fixed;
 use super::handle::{create, gp_device, gp_graph, gp_queue, live};
 use super::launch::{gp_arg, with_args};
 use super::status::{gp_status, guard};
@@ -40,8 +40,7 @@ pub unsafe extern "C" fn gp_graph_update(
         let (graph, index) = (live(graph)?, index as usize);
         // SAFETY: the rule for pointers.
         unsafe {
-            let groups =
-                array(groups, if groups.is_null() { 0 } else { 3 }, "groups")?.try_into().ok();
+            let groups = (!groups.is_null()).then(|| fixed(groups, "groups")).transpose()?;
             with_args(&graph.kernel(index)?, args, count, |args| graph.update(index, groups, args))
         }
     })

@@ -1,6 +1,6 @@
 //! Writes, reads, fills and copies of images.
 
-use super::convert::array;
+use super::convert::{array, fixed};
 use super::handle::{gp_buffer, gp_image, gp_queue, live};
 use super::rect::{gp_layout, layout_at, on_host};
 use super::status::{gp_status, guard, guard_for};
@@ -133,12 +133,8 @@ pub unsafe extern "C" fn gp_fill_image(
 ) -> gp_status {
     // SAFETY: the rule for pointers.
     guard(|| unsafe {
-        let (image, colour) = (live(image)?, array(colour, 4, "colour")?);
-        live(queue)?.fill_image(
-            &image,
-            area_at(area, &image),
-            std::array::from_fn(|part| colour[part]),
-        )
+        let (image, colour) = (live(image)?, fixed(colour, "colour")?);
+        live(queue)?.fill_image(&image, area_at(area, &image), colour)
     })
 }
 
@@ -156,11 +152,7 @@ pub unsafe extern "C" fn gp_copy_image(
     guard(|| unsafe {
         let (src, origin) = (
             live(src)?,
-            if dst_origin.is_null() {
-                [0; 3]
-            } else {
-                dst_origin.cast::<[u32; 3]>().read_unaligned()
-            },
+            if dst_origin.is_null() { [0; 3] } else { fixed(dst_origin, "dst_origin")? },
         );
         live(queue)?.copy_image(&*live(dst)?, origin, &src, area_at(src_area, &src))
     })

@@ -1,10 +1,10 @@
 //! Writes, reads, copies and fills of 2D and 3D rects.
 
-use super::convert::{array, check_array};
+use super::convert::{array, check_array, fixed};
 use super::handle::{gp_buffer, gp_queue, live};
 use super::status::{gp_status, guard};
+use gpuproxy_core::Result;
 use gpuproxy_core::rect::{Extent, Layout};
-use gpuproxy_core::{Result, error};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_void;
 
@@ -34,15 +34,6 @@ pub(super) unsafe fn layout_at(layout: *const gp_layout) -> Layout {
     Layout { origin, row_pitch, slice_pitch }
 }
 
-/// # Safety
-/// The rule for pointers.
-unsafe fn extent_at(extent: *const u64) -> Result<Extent> {
-    // SAFETY: the caller's promise.
-    unsafe { array(extent, 3, "extent") }?
-        .try_into()
-        .map_err(|_| error!(Internal, "an extent has three numbers"))
-}
-
 /// The rect's place in host memory, its extent, and how many bytes from `start` it ends at.
 ///
 /// # Safety
@@ -53,7 +44,7 @@ pub(super) unsafe fn on_host(
     extent: *const u64,
 ) -> Result<(Layout, Extent, u64)> {
     // SAFETY: the caller's promise.
-    let (layout, extent) = unsafe { (layout_at(layout), extent_at(extent)?) };
+    let (layout, extent) = unsafe { (layout_at(layout), fixed(extent, "extent")?) };
     let placed = layout.place(extent).map_err(|error| error.context("in host memory"))?;
     let end = if placed.size == 0 { 0 } else { placed.offset + placed.size };
     check_array(start.cast::<u8>(), end, "the host memory").map(|()| (layout, extent, end))
@@ -156,7 +147,7 @@ pub unsafe extern "C" fn gp_copy_rect(
             &layout_at(dst_layout),
             &*live(src)?,
             &layout_at(src_layout),
-            extent_at(extent)?,
+            fixed(extent, "extent")?,
         )
     })
 }
@@ -174,6 +165,11 @@ pub unsafe extern "C" fn gp_fill_rect(
     // SAFETY: the rule for pointers.
     guard(|| unsafe {
         let pattern = array(pattern.cast(), pattern_size as u64, "pattern")?;
-        live(queue)?.fill_rect(&*live(buffer)?, &layout_at(layout), extent_at(extent)?, pattern)
+        live(queue)?.fill_rect(
+            &*live(buffer)?,
+            &layout_at(layout),
+            fixed(extent, "extent")?,
+            pattern,
+        )
     })
 }

@@ -4,6 +4,7 @@ use crate::server::{Server, assert_works, credentials};
 use crate::{eventually, refusal, tool};
 use gpuproxy::Arg;
 use gpuproxy::ErrorKind::{DeviceLost, Io, Limit, NoDevice, OutOfMemory};
+use gpuproxy_remote::VERSION;
 use gpuproxy_tests::{Rig, assert_fails, is_own_process, rerun, start_again};
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
@@ -107,7 +108,7 @@ fn another_version_is_named() {
     assert_fails(
         gpuproxy::open(Some(&format!("unix:{}", path.display()))),
         NoDevice,
-        &["version 77", "version 1"],
+        &["version 77", &format!("version {VERSION}")],
     );
     newer.join().unwrap().unwrap();
 }
@@ -191,7 +192,7 @@ fn malformed_messages_end_only_their_session() {
     let (server, mut random) = (Server::on_socket(&folder, &[]), fastrand::Rng::with_seed(7));
     let connect = |route: &[u8]| {
         let mut socket = UnixStream::connect(folder.path().join("a socket")).unwrap();
-        socket.write_all(&[&b"gpuproxy"[..], &1_u32.to_le_bytes(), route].concat()).unwrap();
+        socket.write_all(&[&b"gpuproxy"[..], &VERSION.to_le_bytes(), route].concat()).unwrap();
         socket.read_exact(&mut [0; 28]).map(|()| socket).unwrap()
     };
     let frame = |bytes: &[u8]| [&(bytes.len() as u32).to_be_bytes(), bytes].concat();

@@ -146,6 +146,7 @@ impl Batch {
     #[inline]
     pub fn has_room(&self, scratch_bytes: u64) -> bool {
         self.scratch.used + self.scatter.table_bytes() + scratch_bytes <= SCRATCH_BYTES
+            && self.recording.carried_bytes() <= SCRATCH_BYTES
     }
 
     #[inline]

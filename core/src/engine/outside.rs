@@ -1,10 +1,10 @@
 //! Memory and signals that others own or use too: other APIs, other processes, and the host's own allocations.
 
-use super::Engine;
 use super::buffer::EngineBuffer;
 use super::heap::GRANULE;
 use super::storage::{Attachment, Span, Storage};
 use super::stream::EngineStream;
+use super::{DOWNLOAD_LANE, Engine};
 use crate::executor::{Marks, Outside, Resource, Stream};
 use crate::hal::{self, Crossing, MemoryKind};
 use crate::image::ImageShape;
@@ -119,6 +119,12 @@ impl Outside for Arc<Engine> {
 
     fn export_event(&self, marks: Marks) -> Result<OwnedFd> {
         let (signal, descriptor) = self.hardware.device.create_signal()?;
+        // The device would signal before the host had a large read's bytes.
+        if let download @ 1.. = marks.0[DOWNLOAD_LANE]
+            && self.marked_lane(DOWNLOAD_LANE).has_bulky_deliveries()
+        {
+            self.marked_lane(DOWNLOAD_LANE).wait(download, None)?;
+        }
         self.cross_signal(signal, marks, true).map(|_| descriptor)
     }
 

@@ -165,6 +165,12 @@ impl Recording {
         append(&mut self.operations, Operation::Timestamp);
     }
 
+    /// Of push constants and writes.
+    #[inline]
+    pub fn carried_bytes(&self) -> u64 {
+        self.push.len() as u64
+    }
+
     pub fn clear(&mut self) {
         self.operations.clear();
         self.ranges.clear();

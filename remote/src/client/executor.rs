@@ -6,7 +6,9 @@ use super::link::{Link, Session};
 use super::peers;
 use super::stream::RemoteStream;
 use crate::bulk::{Bulk, Chunks, Direction};
+use crate::channel::Channel;
 use crate::protocol::{Call, Id, MIN_CHARGE, Opened, Order, Rows, Source};
+use crate::window::Window;
 use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
 use gpuproxy_core::executor::{
@@ -141,18 +143,19 @@ impl RemoteDevice {
         trace::path("remote", rows.bytes(), format_args!("{path}"));
         let channels = if self.link.route.is_local() { 1 } else { channels_for(rows.bytes()) };
         let chunks = Chunks::of(rows);
-        let run = || {
-            self.link.with_channel(|channel, window, after| {
-                Bulk { stream, rows, direction, after }.run(&chunks, channel, window, &copy)
-            })
+        let talk = |channel: &mut Channel, window: &mut Window, after| {
+            Bulk { stream, rows, direction, after }.run(&chunks, channel, window, &copy)
         };
         std::thread::scope(|scope| {
-            // Whatever a thread that cannot start would have moved, the others do.
+            // Whatever a thread that cannot start or connect would have moved, the others do.
             let spawn = |_| {
-                std::thread::Builder::new().name("gp-bulk".into()).spawn_scoped(scope, run).ok()
+                std::thread::Builder::new()
+                    .name("gp-bulk".into())
+                    .spawn_scoped(scope, || self.link.with_spare_channel(talk))
+                    .ok()
             };
             let others = Vec::from_iter((1..channels).filter_map(spawn));
-            others.into_iter().fold(run(), |outcome, other| {
+            others.into_iter().fold(self.link.with_channel(talk), |outcome, other| {
                 outcome.and(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
             })
         })

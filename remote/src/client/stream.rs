@@ -164,7 +164,12 @@ impl RemoteStream {
     /// # Safety
     /// The same.
     unsafe fn read(&self, rows: Rows, host: HostRows) -> Result<()> {
-        if rows.hull.size <= MAX_FETCHED_BYTES && rows.pitches.is_dense(rows.extent) {
+        // A timeline's points are reached in order, and another stream's may be far off.
+        let is_next = || {
+            self.device.timeline_users.lock()[self.timeline] == 1
+                || self.device.link.has_reached_all(self.timeline)
+        };
+        if rows.hull.size <= MAX_FETCHED_BYTES && rows.pitches.is_dense(rows.extent) && is_next() {
             let (link, fetched) = (&self.device.link, Arc::<OnceLock<_>>::default());
             self.has_new_work.set(false);
             self.last_point.set(link.add_point(

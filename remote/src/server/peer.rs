@@ -84,7 +84,11 @@ impl Peer {
         let mut pull = || {
             let (channel, window) = match &mut *data {
                 Some(open) => open,
-                none => none.insert(route.join_calls(self.ticket, self.data_channel)?),
+                none => none.insert(route.join_calls(
+                    self.ticket,
+                    self.data_channel,
+                    self.ticket.grace,
+                )?),
             };
             let take = |part, bytes: &mut [u8]| {
                 take(part, bytes).inspect_err(|own| own_outcome = Err(own.clone()))

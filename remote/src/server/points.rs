@@ -75,7 +75,11 @@ impl Points {
                     Ok(false) => break,
                     Err(loss) => {
                         self.send(&Report::Lost(loss));
-                        timeline.pending.clear();
+                        // Only once a wait on its own lanes has failed is nothing written to what a point fetches.
+                        timeline
+                            .pending
+                            .drain(..)
+                            .for_each(|point| _ = executor.wait(point.marks, None));
                         return false;
                     }
                 }

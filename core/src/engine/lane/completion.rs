@@ -6,7 +6,7 @@ use crate::engine::storage::Storage;
 use crate::executor::Waker;
 use crate::threads::{BRIEF_SPIN, lock_soon, spin_briefly};
 use std::sync::Arc;
-use std::sync::atomic::Ordering::{Relaxed, Release};
+use std::sync::atomic::Ordering::{Relaxed, Release, SeqCst};
 use std::time::{Duration, Instant};
 
 /// Waking from a driver's sleep takes up to 150 us on an H100, which is 3% of a wait this long.
@@ -42,6 +42,7 @@ impl Lane {
             let mut batch =
                 self.in_flight.lock().pop_front().expect("a submitted batch is in flight");
             let stamped = batch.fill_in_stamps(&mut clock_offset);
+            let was_bulky = batch.is_bulky();
             batch.complete();
             let number = batch.number;
             self.spares.lock().complete.push(batch);
@@ -50,6 +51,9 @@ impl Lane {
             let mut orphans = self.orphans.lock();
             orphans.retain(|&(last_use, _)| last_use > number);
             self.progress.0.completed.store(number, Release);
+            if was_bulky {
+                self.progress.0.bulky.fetch_sub(1, SeqCst);
+            }
         }
         Ok(())
     }

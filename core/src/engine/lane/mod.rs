@@ -54,8 +54,8 @@ struct Progress {
     gathering: AtomicBool,
     /// It is held back for the flush that its producer's habit promises.
     held: AtomicBool,
-    /// The last batch with deliveries so large that only a thread that waits for it, or the worker, makes them.
-    last_bulky: AtomicU64,
+    /// How many batches have deliveries so large that only a waiter or the worker makes them. Staging bounds these.
+    bulky: AtomicU64,
 }
 
 pub(super) struct Lane {
@@ -160,7 +160,7 @@ impl Lane {
 
     /// Whether finished batches are waiting, or soon will be, for a thread to copy much memory.
     pub fn has_bulky_deliveries(&self) -> bool {
-        !self.is_complete(self.progress.0.last_bulky.load(SeqCst))
+        self.progress.0.bulky.load(SeqCst) > 0
     }
 
     /// Has `operation` record into a batch with `scratch_bytes` to spare, which starts after `waits`, all of
@@ -186,12 +186,14 @@ impl Lane {
                     break false;
                 }
                 Some(_) => self.submit(open)?,
-                None if self.newest() - self.completed() < MAX_BATCHES => {
+                None if self.newest() - self.completed()
+                    < MAX_BATCHES + self.progress.0.bulky.load(SeqCst) =>
+                {
                     self.open_batch(&mut open, waits)?;
                     break true;
                 }
                 None => {
-                    let oldest = self.newest() + 1 - MAX_BATCHES;
+                    let oldest = self.newest().min(self.completed() + 1);
                     drop(open);
                     self.wait(oldest, None)?;
                 }
@@ -201,10 +203,11 @@ impl Lane {
         let batch = open.batch.as_mut().expect("just found or opened");
         let reserved =
             if scratch_bytes > 0 { batch.ensure_scratch(&self.hardware) } else { Ok(()) };
+        let was_bulky = batch.is_bulky();
         let recorded = reserved.map(|()| operation(&self.hardware, batch));
         let number = batch.number;
-        if batch.is_bulky() {
-            self.progress.0.last_bulky.store(number, SeqCst);
+        if batch.is_bulky() && !was_bulky {
+            self.progress.0.bulky.fetch_add(1, SeqCst);
         }
         let is_held = is_new && self.may_hold() && !batch.is_large();
         // An idle device starts at once. A busy one, or a stream of work, is the worker's to feed.

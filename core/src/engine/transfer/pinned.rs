@@ -90,16 +90,27 @@ impl EngineStream {
     pub(super) fn await_host_memory(&self, loan: Loan, size: u64, writes: bool) -> Result<*mut u8> {
         let start = loan.address();
         let mut marks = self.host_writers(&(start.addr()..start.addr() + size as usize));
-        marks.merge(&self.pinned_conflicts(start, size, writes));
+        marks.merge(&self.pinned_conflicts(start, size, writes).unwrap_or_default());
         self.engine.finish(marks).map(|()| start)
     }
 
-    /// The device's uses of the host's memory that a read of it, or a write, must come after.
-    pub(super) fn pinned_conflicts(&self, start: *const u8, size: u64, writes: bool) -> Marks {
-        self.engine
-            .pinned
-            .with(start, size, |span| span.storage.conflicts(writes))
-            .unwrap_or_default()
+    /// The device's uses of the host's memory that a read of it, or a write, must come after. `None` if no part of it
+    /// is pinned.
+    pub(super) fn pinned_conflicts(
+        &self,
+        start: *const u8,
+        size: u64,
+        writes: bool,
+    ) -> Option<Marks> {
+        let ranges = self.engine.pinned.0.read();
+        let below_end = ranges.range(..start.addr() + size as usize).rev();
+        let overlapping = below_end.take_while(|&(address, (_, part))| {
+            address + (part.end - part.start) as usize > start.addr()
+        });
+        overlapping.map(|(_, (storage, _))| storage.conflicts(writes)).reduce(|mut all, marks| {
+            all.merge(&marks);
+            all
+        })
     }
 
     /// Copies between a region and the host's memory at `host`. False if that is in none of the device's buffers.

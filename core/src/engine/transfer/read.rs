@@ -20,23 +20,30 @@ impl EngineStream {
         patience: Patience,
     ) -> Result<Issue> {
         let first = EngineBuffer::of(src).leading_span(src.offset, src.size);
-        if plan::spurns_pinning(src.size, self.reach_for_reading(first), dst.is_awaited()) {
-            if !self.reach(self.pinned_conflicts(dst.address(), src.size, true), patience)? {
-                return Ok(Issue::WouldBlock);
-            }
-        } else if self.copy_with_pinned(src, dst.address(), false)? {
+        let is_spurned =
+            plan::spurns_pinning(src.size, self.reach_for_reading(first), dst.is_awaited())
+                && first.host_address().addr().abs_diff(dst.address().addr()) as u64 >= src.size;
+        if !is_spurned && self.copy_with_pinned(src, dst.address(), false)? {
             return Ok(Issue::Issued);
         }
-        if src.size > MAX_INLINE && patience == Patience::Immediate
+        let pinned = self.pinned_conflicts(dst.address(), src.size, true);
+        // Later commands can use pinned memory without the host, so they would not wait for a delivery to it.
+        let must_end = pinned.is_some() && !dst.is_awaited();
+        if (src.size > MAX_INLINE || must_end) && patience == Patience::Immediate
             || !self.reach(self.followed, patience)?
+            || !self.reach(pinned.unwrap_or_default(), patience)?
         {
             return Ok(Issue::WouldBlock);
         }
+        let dst = dst.awaited(dst.is_awaited() || must_end);
         for (skip, span) in EngineBuffer::of(src).spans(src.offset, src.size) {
             // SAFETY: the loan covers the region.
             if self.read_span(span, unsafe { dst.skip(skip) }, patience)? == Issue::WouldBlock {
                 return Ok(Issue::WouldBlock);
             }
+        }
+        if must_end {
+            self.await_host_memory(dst, src.size, false)?;
         }
         Ok(Issue::Issued)
     }
@@ -57,6 +64,10 @@ impl EngineStream {
                 if !request.idle {
                     writers.merge(&self.dependencies(&[src.read()]));
                     self.engine.finish(writers)?;
+                    // Another queue has begun to write meanwhile, which a read on the device would have held back.
+                    if request.reach == Reach::WriteCombined && !self.is_idle(src.read())? {
+                        return self.read_span(src, dst.awaited(false), patience);
+                    }
                 }
                 let (to, from) = (dst.address(), src.host_address().cast_const());
                 // SAFETY: the mapping covers the span, which no unfinished work writes, and so does the loan.

@@ -75,8 +75,9 @@ struct Ring {
 }
 
 impl Ring {
-    /// An idle ring. It waits only for transfers that already have theirs, so it cannot deadlock.
-    fn lease(engine: &Arc<Engine>, size: u64, chunk: u64) -> Result<Self> {
+    /// An idle ring. It waits only for transfers that already have theirs, so it cannot deadlock. One that is
+    /// `for_later`, and may stay in use behind a long kernel, leaves the last to other transfers.
+    fn lease(engine: &Arc<Engine>, size: u64, chunk: u64, for_later: bool) -> Result<Self> {
         let class = usize::from((size + chunk).min(MIN_CHUNKS * chunk) > CLASSES[0].0);
         let (ring_size, most) = CLASSES[class];
         let is_idle =
@@ -84,7 +85,14 @@ impl Ring {
         let mut classes = engine.staging.classes.lock();
         let storage = loop {
             let rings = &mut classes[class];
-            if let Some(idle) = rings.free.iter().rposition(is_idle) {
+            let is_last =
+                || most - rings.made + rings.free.iter().filter(|ring| is_idle(ring)).count() <= 1;
+            if let Some(busy) = (for_later && is_last())
+                .then(|| rings.free.iter().position(|ring| !is_idle(ring)))
+                .flatten()
+            {
+                break rings.free.remove(busy);
+            } else if let Some(idle) = rings.free.iter().rposition(is_idle) {
                 break rings.free.remove(idle);
             } else if rings.made < most {
                 let allocation = engine.heap.allocate_alone(ring_size, MemoryKind::Host);
@@ -173,7 +181,7 @@ impl EngineStream {
         staged: Staged,
         chunks: impl Iterator<Item = Chunk<'a>>,
     ) -> Result<()> {
-        let ring = Ring::lease(&self.engine, size, staged.chunk)?;
+        let ring = Ring::lease(&self.engine, size, staged.chunk, false)?;
         let mut emptied = vec![Marks::default(); ring.chunks()];
         let mut filled = None;
         for (index, chunk) in chunks.enumerate() {
@@ -202,7 +210,7 @@ impl EngineStream {
     ) -> Result<()> {
         let mut chunks = chunks.peekable();
         while chunks.peek().is_some() {
-            let ring = Ring::lease(&self.engine, size, staged.chunk)?;
+            let ring = Ring::lease(&self.engine, size, staged.chunk, true)?;
             let (manner, crew) = (ring.manner_of_emptying(size), &ring.engine.crew);
             for (index, chunk) in chunks.by_ref().take(ring.chunks()).enumerate() {
                 let (slot, (address, pitches)) = ring.place(index, &chunk);
@@ -228,7 +236,7 @@ impl EngineStream {
         staged: Staged,
         chunks: impl Iterator<Item = Chunk<'a>>,
     ) -> Result<()> {
-        let ring = Ring::lease(&self.engine, size, staged.chunk)?;
+        let ring = Ring::lease(&self.engine, size, staged.chunk, false)?;
         let manner = ring.manner_of_emptying(size);
         ring.engine.crew.rouse(manner);
         let (mut unsent, mut arrivals, mut draining) = (chunks.enumerate(), VecDeque::new(), None);

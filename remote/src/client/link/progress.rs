@@ -81,6 +81,10 @@ impl Link {
         marks.points().all(|(timeline, point)| self.reached[timeline].load(SeqCst) >= point)
     }
 
+    pub fn has_reached_all(&self, timeline: usize) -> bool {
+        self.reached[timeline].load(SeqCst) >= self.outbox.lock().points[timeline]
+    }
+
     fn is_settled(&self, marks: Marks) -> bool {
         self.loss.get().is_some() || self.has_reached(marks)
     }
