@@ -31,8 +31,8 @@ int main() {
         gp::check(gp_launch(queue.get(), add.get(), groups, 1, 1, args, 2));
     };
     std::puts("| Work | C | C++ |\n|---|--:|--:|");
-    compare("check a launch with two buffers", 100000, [&] { launch(0); }, [&] { queue.launch(add, 0, a, b); });
-    compare("write 256 B", 100000, [&] { gp::check(gp_write(queue.get(), a.get(), 0, values.data(), 256)); }, [&] { queue.write(a, values); });
+    compare("check a launch with two buffers", 10000, [&] { launch(0); }, [&] { queue.launch(add, 0, a, b); });
+    compare("write 256 B", 10000, [&] { gp::check(gp_write(queue.get(), a.get(), 0, values.data(), 256)); }, [&] { queue.write(a, values); });
     const auto finish = [&] { gp::check(gp_queue_finish(queue.get())); };
     compare("launch and wait", 200, [&] { launch(1), finish(); }, [&] { queue.launch(add, 1, a, b), queue.finish(); });
     const std::vector<float> many(25000000, 2);

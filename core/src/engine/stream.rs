@@ -134,7 +134,12 @@ impl Engine {
 
 impl Stream for EngineStream {
     unsafe fn issue(&mut self, command: &Command, patience: Patience) -> Result<Issue> {
-        self.burst.get_mut().add(matches!(command, Command::Write { .. }));
+        self.burst.get_mut().add(match command {
+            Command::Write { dst, .. } => {
+                Some((Arc::as_ptr(dst.buffer.resource()).addr(), dst.offset))
+            }
+            _ => None,
+        });
         match command {
             Command::Launch(launch) => self.launch(launch).map(|()| Issue::Issued),
             Command::Replay(sequence) => self.replay(sequence).map(|()| Issue::Issued),

@@ -75,6 +75,12 @@ impl<'a> HostedUse<'a> {
         })
     }
 
+    /// Gives `transfer` the range's address, and whether it is written, in the command's turn on the buffer.
+    pub fn lend(&self, transfer: impl FnOnce(*mut u8, bool) -> Result<()>) -> Result<()> {
+        let _turn = self.host.has_shadow.lock();
+        transfer(self.address(), self.writes)
+    }
+
     fn address(&self) -> *mut u8 {
         self.host.at(self.span.offset)
     }

@@ -17,6 +17,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
 const MAX_INLINE_WRITE: u64 = 64 << 10;
+/// More is quicker through shared memory.
+const MAX_FETCHED_LOCALLY: u64 = 8 << 10;
 const MAX_HELD_BYTES: u64 = 16 << 20;
 const ORDER_BYTES: u64 = 256;
 /// A timeline's points are reached in order, so these have their own.
@@ -85,7 +87,17 @@ impl RemoteStream {
         stamps.inspect(|[start, _]| self.stamp([Stamp::default(), start.clone()]));
         // SAFETY: the caller's promise.
         let send = || unsafe { self.send(command) };
-        if hosted.is_empty() { send() } else { self.device.with_shadows(self.id, hosted, send) }?;
+        match (&hosted[..], command) {
+            ([], _) => send(),
+            // A copy to or from the host's memory needs no shadow.
+            ([host], Command::Copy { dst, src }) => host.lend(|address, is_written| {
+                let rows = Rows::from(span(if is_written { src } else { dst }));
+                let host = (address, rows.pitches);
+                // SAFETY: the host's range is as large as the other.
+                unsafe { if is_written { self.read(rows, host) } else { self.write(rows, host) } }
+            }),
+            _ => self.device.with_shadows(self.id, hosted, send),
+        }?;
         stamps.inspect(|[_, end]| self.stamp([Stamp::default(), end.clone()]));
         self.device.link.check_health().map(|()| Issue::Issued)
     }
@@ -169,7 +181,9 @@ impl RemoteStream {
             self.device.timeline_users.lock()[self.timeline] == 1
                 || self.device.link.has_reached_all(self.timeline)
         };
-        if rows.hull.size <= MAX_FETCHED_BYTES && rows.pitches.is_dense(rows.extent) && is_next() {
+        let most =
+            if self.device.link.route.is_local() { MAX_FETCHED_LOCALLY } else { MAX_FETCHED_BYTES };
+        if rows.hull.size <= most && rows.pitches.is_dense(rows.extent) && is_next() {
             let (link, fetched) = (&self.device.link, Arc::<OnceLock<_>>::default());
             self.has_new_work.set(false);
             self.last_point.set(link.add_point(

@@ -47,10 +47,15 @@ impl ServedStream {
         );
         let mut bytes = vec![0; src.size as usize];
         // SAFETY: the caller's promise, and the region is checked.
-        let issued = unsafe {
-            let dst = Loan::new(bytes.as_mut_ptr());
-            self.inner.issue(&Command::Read { src, dst }, Patience::Immediate)
+        let mut read = |is_awaited| unsafe {
+            let (src, dst) = (src.clone(), Loan::new(bytes.as_mut_ptr()).awaited(is_awaited));
+            matches!(
+                self.inner.issue(&Command::Read { src, dst }, Patience::Immediate),
+                Ok(Issue::Issued)
+            )
         };
-        Ok((bytes, matches!(issued, Ok(Issue::Issued))))
+        // The client does wait, but the quickest way for that may be to block.
+        let is_issued = read(true) || read(false);
+        Ok((bytes, is_issued))
     }
 }

@@ -47,14 +47,20 @@ pub(super) enum Reach {
 #[derive(Clone, Copy, Debug, Default)]
 pub(in crate::engine) struct Burst {
     commands: u64,
+    /// That one kernel could scatter: to one buffer, and each to another place than the one before.
     writes_in_a_row: u64,
+    last_write: Option<(usize, u64)>,
 }
 
 impl Burst {
+    /// A write has its buffer's identity and its offset.
     #[inline]
-    pub fn add(&mut self, is_write: bool) {
+    pub fn add(&mut self, write: Option<(usize, u64)>) {
+        let last = std::mem::replace(&mut self.last_write, write);
+        let goes_on = last.zip(write).is_some_and(|(last, new)| last.0 == new.0 && last.1 != new.1);
         self.commands += 1;
-        self.writes_in_a_row = if is_write { self.writes_in_a_row + 1 } else { 0 };
+        self.writes_in_a_row =
+            if goes_on { self.writes_in_a_row + 1 } else { write.is_some().into() };
     }
 
     pub(super) fn is_short(self) -> bool {
@@ -323,6 +329,7 @@ mod tests {
             let burst = Burst {
                 commands: random.u64(..20),
                 writes_in_a_row: random.u64(..100) >> random.u32(..7),
+                last_write: None,
             };
             let request =
                 Request { size, reach, idle, mirrored, in_device_words: random.bool(), burst };
