@@ -272,7 +272,7 @@ pub trait Batch: Any + Send {
 
     /// # Safety
     /// `bindings` has a range for each of the kernel's buffers, in order, and they,
-    /// `push` and `groups` are within the device's limits.
+    /// `push` and `groups` are within the device's limits. Work-items along a native grid's first axis have none.
     unsafe fn dispatch(
         &mut self,
         kernel: &dyn Kernel,

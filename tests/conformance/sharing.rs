@@ -22,7 +22,7 @@ fn exporter(importer: &Rig) -> Option<Rig> {
     let (backend, info) = (importer.device.adapter().backend(), importer.device.info());
     match backend {
         _ if is_remote() => None,
-        "vulkan" => Some(Rig::unshared()),
+        "vulkan" => Some(Rig::undisguised()),
         "opencl" if info.vendor_id == NVIDIA => {
             Some(Rig::selected(&format!("vulkan:{}", info.name)))
         }

@@ -3,7 +3,7 @@
 
 use gpuproxy::hal::{self, Abilities, Crossing, Mapping, MemoryKind, QueueRole, Range, downcast};
 use gpuproxy::image::Area;
-use gpuproxy::native::{Built, NativeCode};
+use gpuproxy::native::{Built, NativeCode, Shape};
 use gpuproxy::rect::{Extent, Pitches};
 use gpuproxy::sharing::{NativeHandles, Origin, SharedMemory};
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
@@ -198,7 +198,7 @@ impl hal::Device for Device {
     }
 
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn hal::Kernel>> {
-        self.inner.build_kernel(program, confined)
+        Ok(Box::new(Portable(self.inner.build_kernel(program, confined)?)))
     }
 
     fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
@@ -215,6 +215,11 @@ impl hal::Device for Device {
         }))
     }
 }
+
+/// Not a native kernel, to which fewer limits apply.
+struct Portable(Box<dyn hal::Kernel>);
+
+impl hal::Kernel for Portable {}
 
 struct Buffer {
     inner: Box<dyn hal::Buffer>,
@@ -288,21 +293,22 @@ impl hal::Batch for Batch {
         groups: [u32; 3],
     ) -> Result<()> {
         let limits = &self.shared.info.limits;
-        assert!(
-            !self.is_dma
-                && (0..3).all(|axis| (1..=limits.max_groups[axis]).contains(&groups[axis]))
-        );
+        let portable = (kernel as &dyn Any).downcast_ref::<Portable>();
+        let counts_items = portable.is_none() && Shape::decode(push)?.0.workgroup_size == [0; 3];
+        let most_bytes = portable.map_or(u64::MAX, |_| limits.max_storage_range);
+        let fits = |axis: usize| (1..=limits.max_groups[axis]).contains(&groups[axis]);
+        assert!(!self.is_dma && (counts_items.into()..3).all(fits));
         let alignment = limits.storage_alignment.min(limits.uniform_alignment).into();
         assert!(
-            bindings.iter().all(
-                |it| it.size <= limits.max_storage_range && it.offset.is_multiple_of(alignment)
-            )
+            bindings.iter().all(|it| it.size <= most_bytes && it.offset.is_multiple_of(alignment))
         );
         self.has_dispatched = true;
         self.shared.probe.dispatches.fetch_add(1, SeqCst);
         let bindings: Vec<_> = bindings.iter().copied().map(unwrapped).collect();
         // SAFETY: the caller's promise.
-        unsafe { self.inner.dispatch(kernel, &bindings, push, groups) }
+        unsafe {
+            self.inner.dispatch(portable.map_or(kernel, |it| &*it.0), &bindings, push, groups)
+        }
     }
 
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
