@@ -114,6 +114,8 @@ reference:
 
 chart:
 	$(CARGO) run --locked --quiet -p gpuproxy-bench -- --chart docs/performance.md >docs/speed.svg
+	$(CARGO) run --locked --quiet -p gpuproxy-bench -- --plot docs/sweep.md >docs/sweep.svg
+	@$(CARGO) run --locked --quiet -p gpuproxy-bench -- --summary docs/sweep.md
 
 clean:
 	rm -rf build

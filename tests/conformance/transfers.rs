@@ -41,7 +41,7 @@ fn writes_and_reads_work_on_both_sides_of_every_threshold() {
         let mut random = Rng::with_seed(1);
         let total = 40 * MIB;
         let (buffer, mut expected) = (rig.zeros(total), vec![0; total]);
-        let small = [1, 2, 4, 8, 32, 64, 128, 256].map(|kib| kib * KIB);
+        let small = [1, 2, 4, 8, 14, 32, 64, 128, 256].map(|kib| kib * KIB);
         let thresholds = [1, 64].into_iter().chain(small).chain([MIB, 4 * MIB, 32 * MIB]);
         for size in thresholds.flat_map(|size| [size, size + 1]) {
             for busy in [false, true] {

@@ -13,7 +13,8 @@ use std::rc::Rc;
 use std::time::Duration;
 
 /// The planner's thresholds, each of which is timed at and just past.
-const THRESHOLDS: [usize; 5] = [4 * KIB, 128 * KIB, 256 * KIB, 4 * MIB, 32 * MIB];
+const THRESHOLDS: [usize; 8] =
+    [2 * KIB, 4 * KIB, 14 * KIB, 64 * KIB, 128 * KIB, 256 * KIB, 4 * MIB, 32 * MIB];
 const BETWEEN: [usize; 12] = [
     4,
     100,

@@ -11,6 +11,11 @@ use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::mpsc::Sender;
 
+/// Each map makes a host buffer of up to this size, and new pages would take longer to fault in than to fill.
+const MAX_FROM_HEAP: u64 = 4 << 20;
+/// As a local device's host buffers have.
+const ALIGNMENT: usize = gpuproxy_core::hal::GRANULE as usize;
+
 pub struct HostMemory {
     address: usize,
     size: u64,
@@ -27,9 +32,15 @@ fn zeros(size: u64) -> Result<MmapMut> {
 
 impl HostMemory {
     pub fn allocate(size: u64) -> Result<Self> {
-        let memory = MmapRaw::from(zeros(size)?);
-        let address = memory.as_mut_ptr().expose_provenance();
-        Ok(Self { address, size, has_shadow: false.into(), _owner: Box::new(memory) })
+        let (start, _owner): (*mut u8, Box<dyn Any + Send + Sync>) = if size <= MAX_FROM_HEAP {
+            let mut bytes = vec![0; size as usize + ALIGNMENT];
+            let start = bytes.as_mut_ptr();
+            (start.wrapping_add(start.align_offset(ALIGNMENT)), Box::new(bytes))
+        } else {
+            let memory = MmapRaw::from(zeros(size)?);
+            (memory.as_mut_ptr(), Box::new(memory))
+        };
+        Ok(Self { address: start.expose_provenance(), size, has_shadow: false.into(), _owner })
     }
 
     /// # Safety

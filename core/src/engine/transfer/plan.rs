@@ -17,7 +17,7 @@ const MAX_DIRECT_WITH_A_FULL_CREW: u64 = 32 * MIB;
 /// The host reads this much of the device's memory in a round trip of the link, which takes 1.1 us.
 const READ_AT_ONCE: u64 = KIB;
 /// How many of those take as long as a submission and its wait, and as one more kernel in a submission.
-const READS_FOR_A_SUBMISSION: u64 = 8;
+const READS_FOR_A_SUBMISSION: u64 = 14;
 const READS_FOR_A_KERNEL: u64 = 2;
 /// The host does the first commands after a wait itself, where that spares a submission. More would share one.
 const MAX_SHORT_BURST: u64 = 2;
@@ -360,7 +360,7 @@ mod tests {
             let awaited = random.bool();
             let can_read = match read(request, awaited, &abilities) {
                 ReadPath::Direct if reach == Reach::WriteCombined => {
-                    size <= 8 * KIB && (idle || awaited)
+                    size <= 14 * KIB && (idle || awaited)
                 }
                 ReadPath::Direct => reach == Reach::Cached,
                 ReadPath::Inline(path) => {
