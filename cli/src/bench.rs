@@ -1,8 +1,8 @@
 //! `gpuproxy bench`.
 
-use crate::check::Rig;
 use crate::choice::DeviceChoice;
 use crate::output::{Format, print_table, progress};
+use crate::rig::Rig;
 use anyhow::{Context, Result, ensure};
 use clap::{Args, ValueHint};
 use gpuproxy::{Arg, BufferDesc, Placement};

@@ -6,6 +6,7 @@ mod choice;
 mod devices;
 mod inspect;
 mod output;
+mod rig;
 mod run;
 mod serve;
 mod translate;

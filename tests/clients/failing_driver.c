@@ -24,8 +24,8 @@ static const struct rule {
     {"vkAllocateMemory", VK_NO_MEMORY, 0, 1}, {"vkFreeMemory", NEVER, 0, -1},
     {"vkCreate", VK_NO_MEMORY, 0, 1}, {"vkDestroy", NEVER, 0, -1},
     {"vkAllocate", VK_NO_MEMORY, 0, 0}, {"vkBind", VK_NO_MEMORY, 0, 0}, {"vkMapMemory", VK_NO_MEMORY, 0, 0},
-    {"vkBeginCommandBuffer", VK_NO_MEMORY, 0, 0}, {"vkEndCommandBuffer", VK_NO_MEMORY, 0, 0}, {"vkResetCommand", VK_NO_MEMORY, 0, 0},
-    {"vkQueueSubmit", VK_NO_MEMORY, 0, 0}, {"vkWaitSemaphores", VK_NO_MEMORY, 0, 0}, {"vkGetSemaphoreCounterValue", VK_NO_MEMORY, 0, 0},
+    {"vkBeginCommandBuffer", VK_NO_MEMORY, 0, 0}, {"vkEndCommandBuffer", VK_NO_MEMORY, 0, 0}, {"vkReset", VK_NO_MEMORY, 0, 0},
+    {"vkQueueSubmit", VK_NO_MEMORY, 0, 0}, {"vkWaitForFences", VK_NO_MEMORY, 0, 0}, {"vkGetFenceStatus", VK_NO_MEMORY, 0, 0},
     {"vkGetQueryPoolResults", VK_NO_MEMORY, 0, 0}, {"vkGetPipelineCacheData", VK_NO_MEMORY, 0, 0},
 
     {"clCreateContext", CL_NO_MEMORY, 6, 1}, {"clCreateCommandQueue", CL_NO_MEMORY, 4, 1}, {"clCreateBufferWithProperties", CL_NO_MEMORY, 6, 1},

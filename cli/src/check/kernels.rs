@@ -1,6 +1,6 @@
 //! The checks that run kernels.
 
-use super::rig::Rig;
+use crate::rig::Rig;
 use anyhow::{Result, ensure};
 use gpuproxy::{Arg, Event, QueueDesc, Schedule};
 use gpuproxy_cli::figures::random_bytes;
@@ -72,7 +72,7 @@ pub fn bounds(rig: &Rig) -> Result<()> {
     // A driver may send a stray store anywhere inside the range.
     let mut words = rig.read::<u32>(&buffer)?;
     words.drain(64..128);
-    super::rig::expect_equal(&words, &[0; 960])
+    crate::rig::expect_equal(&words, &[0; 960])
 }
 
 /// Queues of three priorities take turns over one buffer, through events.

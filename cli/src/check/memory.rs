@@ -1,6 +1,6 @@
 //! The checks that move data.
 
-use super::rig::{Rig, expect_equal};
+use crate::rig::{Rig, expect_equal};
 use anyhow::{Context, Result};
 use gpuproxy::format::{Channels, Encoding, Format};
 use gpuproxy::image::{ImageKind, ImageShape};

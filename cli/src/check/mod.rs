@@ -2,12 +2,10 @@
 
 mod kernels;
 mod memory;
-mod rig;
-
-pub use rig::Rig;
 
 use crate::choice::DeviceChoice;
 use crate::output::{Format, print_fields, print_table, progress};
+use crate::rig::Rig;
 use anyhow::{Context, Result};
 use clap::Args;
 use gpuproxy::ErrorKind;

@@ -20,6 +20,7 @@ mod scalar;
 mod subgroup;
 mod survey;
 mod target;
+mod values;
 
 pub use image::{MAX_TEXTURES, takes_driver_images};
 pub use pointer::BINDING_ALIGNMENT;
