@@ -87,16 +87,20 @@ fn a_burst_starts_without_the_wait_that_has_always_followed_it() {
 }
 
 #[test]
-fn a_read_into_partly_registered_memory_comes_before_later_commands_on_that_part() {
+fn a_read_comes_before_later_commands_on_the_part_of_its_memory_that_is_registered() {
     each_rig(|rig| {
-        for size in [8 * KIB, 4 * MIB] {
+        for (size, is_late) in
+            [8 * KIB, 4 * MIB].into_iter().flat_map(|size| [(size, false), (size, true)])
+        {
             let (expected, mut host) = (random_bytes(&mut Rng::with_seed(52), size), vec![0; size]);
             let (source, target, start) =
                 (rig.buffer(&expected), rig.zeros(size / 2), host.as_mut_ptr());
             // SAFETY: only commands touch the memory until it is unregistered.
             unsafe {
-                rig.device.register(start, size as u64 / 2).unwrap();
+                let register = || rig.device.register(start, size as u64 / 2).unwrap();
+                (!is_late).then(register);
                 rig.queue.read_async(&source, 0, start, size as u64).unwrap();
+                is_late.then(register);
                 rig.queue.write_async(&target, 0, start, size as u64 / 2).unwrap();
             }
             rig.assert_holds(&target, &expected[..size / 2]);

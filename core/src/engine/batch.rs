@@ -139,6 +139,11 @@ impl Batch {
     }
 
     #[inline]
+    pub fn delivers(&self) -> bool {
+        !self.deliveries.is_empty() || self.is_bulky()
+    }
+
+    #[inline]
     pub fn is_bulky(&self) -> bool {
         !self.bulk_deliveries.is_empty()
     }

@@ -1,10 +1,10 @@
 //! Memory and signals that others own or use too: other APIs, other processes, and the host's own allocations.
 
+use super::Engine;
 use super::buffer::EngineBuffer;
 use super::heap::GRANULE;
 use super::storage::{Attachment, Span, Storage};
 use super::stream::EngineStream;
-use super::{DOWNLOAD_LANE, Engine};
 use crate::executor::{Marks, Outside, Resource, Stream};
 use crate::hal::{self, Crossing, MemoryKind};
 use crate::image::ImageShape;
@@ -32,6 +32,15 @@ impl Engine {
         );
         let allocation = self.heap.adopt(self.making_room(make)?, size, kind, witness);
         Ok(EngineBuffer::new(self.clone(), [Storage::new(allocation)].into(), most))
+    }
+
+    /// Waits for the reads, no later than `marks`, that have yet to fill their host memory.
+    pub(super) fn await_deliveries(&self, mut marks: Marks) -> Result<()> {
+        for (number, lane) in marks.0.iter_mut().zip(&self.lanes) {
+            let lane = lane.get().filter(|lane| !lane.is_complete(lane.last_delivering()));
+            *number = lane.map_or(0, |lane| lane.last_delivering().min(*number));
+        }
+        self.finish(marks)
     }
 
     /// Signals or waits on `signal`, after `marks`, and returns when that is with the driver.
@@ -85,7 +94,7 @@ impl Outside for Arc<Engine> {
         // SAFETY: the caller keeps the range, and so its pages, until the witness is dropped.
         let pin = || unsafe { self.hardware.device.pin(first, pages) };
         let buffer = self.foreign_buffer(pages, MemoryKind::Host, Some(witness), pin)?;
-        _ = buffer.pin.set(self.pinned.insert(start, buffer.leading_span(skew, size), true));
+        _ = buffer.pin.set(self.pin_registered(start, buffer.leading_span(skew, size))?);
         Ok((Arc::new(buffer), skew))
     }
 
@@ -119,12 +128,8 @@ impl Outside for Arc<Engine> {
 
     fn export_event(&self, marks: Marks) -> Result<OwnedFd> {
         let (signal, descriptor) = self.hardware.device.create_signal()?;
-        // The device would signal before the host had a large read's bytes.
-        if let download @ 1.. = marks.0[DOWNLOAD_LANE]
-            && self.marked_lane(DOWNLOAD_LANE).has_bulky_deliveries()
-        {
-            self.marked_lane(DOWNLOAD_LANE).wait(download, None)?;
-        }
+        // The device would signal before the host had its reads' bytes.
+        self.await_deliveries(marks)?;
         self.cross_signal(signal, marks, true).map(|_| descriptor)
     }
 

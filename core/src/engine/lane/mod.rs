@@ -56,6 +56,8 @@ struct Progress {
     held: AtomicBool,
     /// How many batches have deliveries so large that only a waiter or the worker makes them. Staging bounds these.
     bulky: AtomicU64,
+    /// The newest batch that fills lent memory when it is retired.
+    delivering: AtomicU64,
 }
 
 pub(super) struct Lane {
@@ -158,6 +160,10 @@ impl Lane {
         self.progress.0.held.load(SeqCst)
     }
 
+    pub fn last_delivering(&self) -> u64 {
+        self.progress.0.delivering.load(Acquire)
+    }
+
     /// Whether finished batches are waiting, or soon will be, for a thread to copy much memory.
     pub fn has_bulky_deliveries(&self) -> bool {
         self.progress.0.bulky.load(SeqCst) > 0
@@ -206,6 +212,9 @@ impl Lane {
         let was_bulky = batch.is_bulky();
         let recorded = reserved.map(|()| operation(&self.hardware, batch));
         let number = batch.number;
+        if batch.delivers() {
+            self.progress.0.delivering.store(number, Release);
+        }
         if batch.is_bulky() && !was_bulky {
             self.progress.0.bulky.fetch_add(1, SeqCst);
         }

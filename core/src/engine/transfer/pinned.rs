@@ -6,7 +6,7 @@ use crate::engine::Engine;
 use crate::engine::buffer::EngineBuffer;
 use crate::engine::storage::{Span, Storage};
 use crate::engine::stream::EngineStream;
-use crate::executor::Marks;
+use crate::executor::{Marks, TIMELINES};
 use parking_lot::RwLock;
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -28,16 +28,6 @@ pub(in crate::engine) struct Pin {
 }
 
 impl PinnedRanges {
-    pub(in crate::engine) fn insert(
-        &self,
-        address: NonNull<u8>,
-        span: Span,
-        is_registered: bool,
-    ) -> Pin {
-        self.0.write().insert(address.addr().get(), (span.storage.clone(), span.range()));
-        Pin { address: address.addr().get(), is_registered }
-    }
-
     /// Calls `work` with the range, if one storage holds all of it. The storage stays pinned meanwhile, so
     /// that its buffer, when it goes, knows of all that was recorded on it.
     fn with<T>(&self, start: *const u8, size: u64, work: impl FnOnce(Span) -> T) -> Option<T> {
@@ -70,9 +60,25 @@ impl Engine {
             }
         }
         buffer.pin.get_or_init(|| {
-            self.pinned.insert(address, whole.storage.span(0, whole.storage.allocation.size), false)
+            let exposed = (whole.storage.clone(), 0..whole.storage.allocation.size);
+            self.pinned.0.write().insert(address.addr().get(), exposed);
+            Pin { address: address.addr().get(), is_registered: false }
         });
         Ok(address)
+    }
+
+    pub(in crate::engine) fn pin_registered(
+        &self,
+        address: NonNull<u8>,
+        span: Span,
+    ) -> Result<Pin> {
+        // Once the entry is there, a command on the memory waits only for what the device does to it.
+        let settle = || self.await_deliveries(Marks([u64::MAX; TIMELINES]));
+        settle()?;
+        let mut ranges = self.pinned.0.write();
+        settle()?;
+        ranges.insert(address.addr().get(), (span.storage.clone(), span.range()));
+        Ok(Pin { address: address.addr().get(), is_registered: true })
     }
 
     pub(in crate::engine) fn unpin(&self, pin: Pin, storage: &Storage) {

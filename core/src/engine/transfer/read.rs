@@ -42,7 +42,13 @@ impl EngineStream {
                 return Ok(Issue::WouldBlock);
             }
         }
-        if must_end {
+        // It may have been registered meanwhile.
+        if must_end
+            || !dst.is_awaited() && self.pinned_conflicts(dst.address(), src.size, true).is_some()
+        {
+            if patience == Patience::Immediate {
+                return Ok(Issue::WouldBlock);
+            }
             self.await_host_memory(dst, src.size, false)?;
         }
         Ok(Issue::Issued)
