@@ -13,18 +13,31 @@ pub struct KernelSource {
     pub native: &'static str,
 }
 
-macro_rules! from_wgsl {
-    ($($constant:ident = $name:literal, $size:expr;)*) => {$(
+macro_rules! wgsl {
+    ($name:literal) => {
+        Portable::Wgsl(include_str!(concat!("../kernels/", $name, ".wgsl")))
+    };
+}
+
+macro_rules! glsl {
+    ($name:literal) => {
+        Portable::Spirv(include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv")))
+    };
+}
+
+macro_rules! kernels {
+    ($language:ident: $($constant:ident = $name:literal, $size:expr;)*) => {$(
         pub const $constant: KernelSource = KernelSource {
             name: $name,
             workgroup_size: $size,
-            portable: Portable::Wgsl(include_str!(concat!("../kernels/", $name, ".wgsl"))),
+            portable: $language!($name),
             native: include_str!(concat!("../kernels/", $name, ".cl")),
         };
     )*};
 }
 
-from_wgsl! {
+kernels! {
+    wgsl:
     INCREMENT = "increment", [64, 1];
     INVERT = "invert", [256, 1];
     SMOOTH_ROWS = "smooth_rows", [256, 1];
@@ -33,18 +46,8 @@ from_wgsl! {
     RESIDUAL = "residual", [256, 1];
 }
 
-macro_rules! from_glsl {
-    ($($constant:ident = $name:literal, $size:expr;)*) => {$(
-        pub const $constant: KernelSource = KernelSource {
-            name: $name,
-            workgroup_size: $size,
-            portable: Portable::Spirv(include_bytes!(concat!(env!("OUT_DIR"), "/", $name, ".spv"))),
-            native: include_str!(concat!("../kernels/", $name, ".cl")),
-        };
-    )*};
-}
-
-from_glsl! {
+kernels! {
+    glsl:
     BUSY = "busy", [256, 1];
     TRIAD = "triad", [256, 1];
     REDUCTION = "reduction", [256, 1];

@@ -35,7 +35,7 @@ impl Engine {
     }
 
     /// Waits for the reads, no later than `marks`, that have yet to fill their host memory.
-    pub(super) fn await_deliveries(&self, mut marks: Marks) -> Result<()> {
+    pub(super) fn finish_deliveries(&self, mut marks: Marks) -> Result<()> {
         for (number, lane) in marks.0.iter_mut().zip(&self.lanes) {
             let lane = lane.get().filter(|lane| !lane.is_complete(lane.last_delivering()));
             *number = lane.map_or(0, |lane| lane.last_delivering().min(*number));
@@ -129,7 +129,7 @@ impl Outside for Arc<Engine> {
     fn export_event(&self, marks: Marks) -> Result<OwnedFd> {
         let (signal, descriptor) = self.hardware.device.create_signal()?;
         // The device would signal before the host had its reads' bytes.
-        self.await_deliveries(marks)?;
+        self.finish_deliveries(marks)?;
         self.cross_signal(signal, marks, true).map(|_| descriptor)
     }
 

@@ -73,7 +73,7 @@ impl Engine {
         span: Span,
     ) -> Result<Pin> {
         // Once the entry is there, a command on the memory waits only for what the device does to it.
-        let settle = || self.await_deliveries(Marks([u64::MAX; TIMELINES]));
+        let settle = || self.finish_deliveries(Marks([u64::MAX; TIMELINES]));
         settle()?;
         let mut ranges = self.pinned.0.write();
         settle()?;
@@ -95,9 +95,14 @@ impl EngineStream {
     /// Waits until the host can read `size` lent bytes, or with `writes` change them, and returns their address.
     pub(super) fn await_host_memory(&self, loan: Loan, size: u64, writes: bool) -> Result<*mut u8> {
         let start = loan.address();
+        self.engine.finish(self.host_conflicts(start, size, writes)).map(|()| start)
+    }
+
+    /// What that waits for.
+    pub(super) fn host_conflicts(&self, start: *const u8, size: u64, writes: bool) -> Marks {
         let mut marks = self.host_writers(&(start.addr()..start.addr() + size as usize));
         marks.merge(&self.pinned_conflicts(start, size, writes).unwrap_or_default());
-        self.engine.finish(marks).map(|()| start)
+        marks
     }
 
     /// The device's uses of the host's memory that a read of it, or a write, must come after. `None` if no part of it

@@ -63,9 +63,7 @@ impl EngineStream {
                 if self.copy_with_pinned(dst, start, true)? {
                     return Ok(Issue::Issued);
                 }
-                let mut writers =
-                    self.host_writers(&(start.addr()..start.addr() + dst.size as usize));
-                writers.merge(&self.pinned_conflicts(start, dst.size, false).unwrap_or_default());
+                let writers = self.host_conflicts(start, dst.size, false);
                 if is_large && patience == Patience::Immediate || !self.reach(writers, patience)? {
                     return Ok(Issue::WouldBlock);
                 }
