@@ -34,25 +34,9 @@ impl Batch {
         Self { queue, enqueuing, sub_buffers: Vec::new(), textures: Vec::new(), stamps: Vec::new() }
     }
 
-    /// If `src` is mirrored, copies it to the device's side of `dst`. False if it is not.
-    fn upload(&self, dst: &Range, src: &Range) -> Result<bool> {
-        let Some(host) = buffer_of(src).mirrored_at(src.offset) else { return Ok(false) };
-        self.enqueue_write(dst, host).map(|()| true)
-    }
-
     fn enqueue_write(&self, dst: &Range, host: *const c_void) -> Result<()> {
-        let (mem, offset, size) =
-            (buffer_of(dst).on_device()?, dst.offset as usize, dst.size as usize);
+        let (mem, offset, size) = (buffer_of(dst).raw(), dst.offset as usize, dst.size as usize);
         call!(clEnqueueWriteBuffer(self.queue.0, mem, 0, offset, size, host, 0, null(), null_mut()))
-    }
-
-    /// If `dst` is mirrored, copies the device's side of `src` to it. False if it is not.
-    fn download(&self, dst: &Range, src: &Range) -> Result<bool> {
-        let Some(host) = buffer_of(dst).mirrored_at(dst.offset) else { return Ok(false) };
-        let (mem, offset, size) =
-            (buffer_of(src).on_device()?, src.offset as usize, src.size as usize);
-        call!(clEnqueueReadBuffer(self.queue.0, mem, 0, offset, size, host, 0, null(), null_mut()))
-            .map(|()| true)
     }
 }
 
@@ -80,7 +64,6 @@ impl hal::Batch for Batch {
     ) -> Result<()> {
         let kernel: &Kernel = downcast(kernel);
         self.enqueuing.store(true, Relaxed);
-        bindings.iter().try_for_each(|range| self.upload(range, range).map(drop))?;
         kernel.enqueue(
             &self.queue,
             (bindings, &self.textures),
@@ -89,33 +72,40 @@ impl hal::Batch for Batch {
             &mut self.sub_buffers,
         )?;
         self.textures.clear();
-        if bindings.iter().all(|range| buffer_of(range).mirrored_at(0).is_none()) {
-            return Ok(());
-        }
-        let mut written = bindings.iter().zip(kernel.writes(push)?).filter(|&(_, writes)| writes);
-        written.try_for_each(|(range, _)| self.download(range, range).map(drop))
+        Ok(())
     }
 
     unsafe fn copy(&mut self, dst: Range, src: Range) -> Result<()> {
-        if self.upload(&dst, &src)? {
-            return self.download(&dst, &dst).map(drop);
-        } else if self.download(&dst, &src)? {
-            return Ok(());
-        }
-        let (to, from) = (buffer_of(&dst).on_device()?, buffer_of(&src).on_device()?);
+        let (queue, to, from) = (self.queue.0, buffer_of(&dst), buffer_of(&src));
         let [dst_offset, src_offset, size] =
             [dst.offset, src.offset, dst.size].map(|number| number as usize);
-        call!(clEnqueueCopyBuffer(
-            self.queue.0,
-            from,
-            to,
-            src_offset,
-            dst_offset,
-            size,
-            0,
-            null(),
-            null_mut()
-        ))
+        if let Some(host) = from.copy_only_at(src.offset) {
+            self.enqueue_write(&dst, host)
+        } else if let Some(host) = to.copy_only_at(dst.offset) {
+            call!(clEnqueueReadBuffer(
+                queue,
+                from.raw(),
+                0,
+                src_offset,
+                size,
+                host,
+                0,
+                null(),
+                null_mut()
+            ))
+        } else {
+            call!(clEnqueueCopyBuffer(
+                queue,
+                from.raw(),
+                to.raw(),
+                src_offset,
+                dst_offset,
+                size,
+                0,
+                null(),
+                null_mut()
+            ))
+        }
     }
 
     unsafe fn write(&mut self, dst: Range, bytes: &[u8]) -> Result<()> {
@@ -132,9 +122,8 @@ impl hal::Batch for Batch {
         let image = downcast::<Image>(image);
         let ([origin, extent], image) = (image.locate(area), image.mem.0);
         let (queue, buffer, offset) =
-            (self.queue.0, buffer_of(&packed).on_device()?, packed.offset as usize);
+            (self.queue.0, buffer_of(&packed).raw(), packed.offset as usize);
         if to_image {
-            self.upload(&packed, &packed)?;
             return call!(clEnqueueCopyBufferToImage(
                 queue,
                 buffer,
@@ -157,8 +146,7 @@ impl hal::Batch for Batch {
             0,
             null(),
             null_mut()
-        ))?;
-        self.download(&packed, &packed).map(drop)
+        ))
     }
 
     unsafe fn cross(&mut self, object: Crossing, outward: bool) -> Result<()> {

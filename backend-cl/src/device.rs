@@ -5,15 +5,13 @@ use crate::external::Signal;
 use crate::image::Image;
 use crate::kernel::Kernel;
 use crate::memory::{self, Buffer};
-use crate::module::Module;
 use crate::physical::{HostMemory, Physical};
 use crate::queue::Queue;
 use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, Crossing, MemoryKind, QueueRole, downcast};
 use gpuproxy_core::image::Sampler;
-use gpuproxy_core::native::{Built, NativeCode};
 use gpuproxy_core::sharing::{NativeHandles, Origin};
-use gpuproxy_core::{DeviceInfo, Program, Result, ensure};
+use gpuproxy_core::{DeviceInfo, Program, Result};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::os::fd::BorrowedFd;
@@ -59,16 +57,16 @@ pub(crate) struct Device(pub Arc<Context>);
 impl Device {
     pub fn open(physical: Physical) -> Result<Self> {
         let context = Context::new(physical.clone())?;
-        if physical.host_memory == HostMemory::Mirrored
+        if physical.host_memory == HostMemory::CopyOnly
             || memory::is_coherent(&context).unwrap_or(false)
         {
             return Ok(Self(context));
         }
         tracing::info!(
-            "mapped memory is not coherent on {}, so it is mirrored",
+            "mapped memory is not coherent on {}, so kernels cannot use it in place",
             physical.info.name
         );
-        Context::new(Physical { host_memory: HostMemory::Mirrored, ..physical }).map(Self)
+        Context::new(Physical { host_memory: HostMemory::CopyOnly, ..physical }).map(Self)
     }
 }
 
@@ -97,8 +95,8 @@ impl hal::Device for Device {
         Ok(Box::new(Kernel::translated(&self.0, program, confined)?))
     }
 
-    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
-        Module::build(&self.0, code)
+    fn compiler(&self) -> Option<&dyn hal::Compiler> {
+        Some(self)
     }
 
     /// OpenCL has neither kinds of queue nor priorities; the driver picks an engine for each command.
@@ -109,15 +107,7 @@ impl hal::Device for Device {
     fn native_handles(&self, object: Option<Crossing>) -> Result<NativeHandles> {
         let object = match object {
             Some(Crossing::Image(image)) => downcast::<Image>(image).mem.0,
-            Some(Crossing::Buffer(buffer)) => {
-                let buffer: &Buffer = downcast(buffer);
-                ensure!(
-                    buffer.mirrored_at(0).is_none(),
-                    Unsupported,
-                    "this driver's commands cannot use host memory in place"
-                );
-                buffer.on_device()?
-            }
+            Some(Crossing::Buffer(buffer)) => downcast::<Buffer>(buffer).raw(),
             _ => std::ptr::null_mut(),
         };
         let [platform, device, context, object] =

@@ -8,7 +8,7 @@ use crate::signature;
 use gpuproxy_core::hal::{self, Range, Texture};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Translation};
-use gpuproxy_core::{Interface, Program, Result, ensure, error};
+use gpuproxy_core::{Program, Result, ensure};
 use parking_lot::Mutex;
 use std::ffi::c_void;
 use std::ptr::{null, null_mut};
@@ -27,8 +27,6 @@ pub(crate) struct Kernel {
     locked: Mutex<Locked>,
     /// `None` for a native kernel, whose launches say.
     local_size: Option<[u32; 3]>,
-    /// For each buffer of a translated kernel, or each parameter of a native one.
-    writes: Vec<bool>,
     _executable: Arc<Executable>,
 }
 
@@ -60,13 +58,12 @@ impl Kernel {
             Limit,
             "kernel {entry:?} has {needed} invocations a workgroup; as built, its limit is {most}"
         );
-        Self::new(executable.into(), KERNEL_NAME, program.interface(), Some(local_size))
+        Self::new(executable.into(), KERNEL_NAME, Some(local_size))
     }
 
     pub fn new(
         executable: Arc<Executable>,
         name: &str,
-        interface: &Interface,
         local_size: Option<[u32; 3]>,
     ) -> Result<Self> {
         let locked = Locked {
@@ -76,19 +73,7 @@ impl Kernel {
             next_block: Vec::new(),
         }
         .into();
-        let writes = interface.buffers().map(|binding| binding.writes).collect();
-        Ok(Self { locked, local_size, writes, _executable: executable })
-    }
-
-    /// For each range of the dispatch that has this `push`.
-    pub fn writes(&self, push: &[u8]) -> Result<Vec<bool>> {
-        if self.local_size.is_some() {
-            return Ok(self.writes.clone());
-        }
-        let parameters = Shape::decode(push)?.1.zip(&self.writes);
-        Ok(parameters
-            .filter_map(|(parameter, &writes)| (parameter == Parameter::Range).then_some(writes))
-            .collect())
+        Ok(Self { locked, local_size, _executable: executable })
     }
 
     pub fn enqueue(
@@ -134,7 +119,7 @@ fn set_translated(
     locked.buffers.resize(ranges.len(), 0);
     for (index, buffer) in ranges.iter().map(buffer_of).enumerate() {
         if std::mem::replace(&mut locked.buffers[index], buffer.serial) != buffer.serial {
-            locked.set_value(index, &buffer.on_device()?)?;
+            locked.set_value(index, &buffer.raw())?;
         }
     }
     let handles =
@@ -161,23 +146,19 @@ fn set_native(
     push: &[u8],
     sub_buffers: &mut Vec<Arc<Mem>>,
 ) -> Result<Shape> {
-    let ((shape, parameters), mut ranges) = (Shape::decode(push)?, ranges.iter());
-    for (index, parameter) in parameters.enumerate() {
+    for (index, parameter) in Shape::parameters(push, ranges).enumerate() {
         match parameter {
             Parameter::Value(bytes) => locked.set_value(index, bytes)?,
             Parameter::Local(size) => locked.set(index, size as usize, null())?,
             Parameter::Null => locked.set_value(index, &null::<c_void>())?,
-            Parameter::Range => {
-                let range = ranges
-                    .next()
-                    .ok_or_else(|| error!(Internal, "a native launch lacks a range"))?;
+            Parameter::Range(range) => {
                 let part = buffer_of(range).sub_buffer(range.offset, range.size.max(1))?;
                 locked.set_value(index, &part.0)?;
                 sub_buffers.push(part);
             }
         }
     }
-    Ok(shape)
+    Shape::decode(push)
 }
 
 impl hal::Kernel for Kernel {}

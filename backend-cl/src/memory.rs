@@ -15,8 +15,8 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::ffi::c_void;
 use std::ptr::{NonNull, null, null_mut};
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, OnceLock};
 
 /// Of `cl_nv_create_buffer`: `CL_MEM_LOCATION_HOST_NV | CL_MEM_PINNED_NV`.
 const PINNED_IN_HOST_MEMORY: u64 = 3;
@@ -27,11 +27,8 @@ pub(crate) struct Buffer {
     /// Never zero, and never used again, as an address may be.
     pub serial: u64,
     sub_buffers: Mutex<FxHashMap<(u64, u64), Arc<Mem>>>,
-    /// The device's copy of a mirrored buffer, made when a command first needs it.
-    mirror: OnceLock<Mem>,
     mem: Mem,
     reach: Reach,
-    size: usize,
     context: Arc<Context>,
 }
 
@@ -93,9 +90,9 @@ fn map(context: &Context, mem: &Mem, size: usize) -> Result<*mut c_void> {
 enum Reach {
     OnDevice,
     Imported,
-    /// The driver has mapped it, and commands use it in place unless the device's host memory is mirrored.
+    /// The driver has mapped it, and commands use it in place unless the device's host memory is copy-only.
     Mapped(*mut c_void),
-    /// The host's own memory, which the driver has only pinned. Commands use a mirror.
+    /// The host's own memory, which the driver has only pinned. It can only be copied.
     Pinned(*mut c_void),
 }
 
@@ -107,11 +104,11 @@ unsafe impl Sync for Reach {}
 impl Buffer {
     pub fn new(context: Arc<Context>, size: usize, kind: MemoryKind) -> Result<Self> {
         if kind == MemoryKind::Device && context.physical.host_memory != HostMemory::Unified {
-            return Ok(Self::of(in_device_memory(&context, size)?, Reach::OnDevice, size, context));
+            return Ok(Self::of(in_device_memory(&context, size)?, Reach::OnDevice, context));
         }
         let mem = in_host_memory(&context, size)?;
         let reach = Reach::Mapped(map(&context, &mem, size)?);
-        Ok(Self::of(mem, reach, size, context))
+        Ok(Self::of(mem, reach, context))
     }
 
     /// Only a CPU's driver lets commands use the host's own memory in place.
@@ -123,7 +120,7 @@ impl Buffer {
             // Intel's driver may copy from an unmapped pointer when a write is enqueued, before earlier reads have filled it.
             _ => Reach::Mapped(map(&context, &mem, size)?),
         };
-        Ok(Self::of(mem, reach, size, context))
+        Ok(Self::of(mem, reach, context))
     }
 
     pub fn import(context: Arc<Context>, size: usize, origin: Origin) -> Result<Self> {
@@ -136,13 +133,13 @@ impl Buffer {
                 null_mut()
             ))
         })?;
-        Ok(Self::of(mem, Reach::Imported, size, context))
+        Ok(Self::of(mem, Reach::Imported, context))
     }
 
-    fn of(mem: Mem, reach: Reach, size: usize, context: Arc<Context>) -> Self {
+    fn of(mem: Mem, reach: Reach, context: Arc<Context>) -> Self {
         static MADE: AtomicU64 = AtomicU64::new(1);
-        let (serial, (sub_buffers, mirror)) = (MADE.fetch_add(1, Relaxed), Default::default());
-        Self { serial, sub_buffers, mirror, mem, reach, size, context }
+        let serial = MADE.fetch_add(1, Relaxed);
+        Self { serial, sub_buffers: Mutex::default(), mem, reach, context }
     }
 
     pub fn imported(&self) -> Option<(&Context, &Mem)> {
@@ -150,23 +147,17 @@ impl Buffer {
     }
 
     /// Where the bytes at `offset` are, if commands cannot use them in place.
-    pub fn mirrored_at(&self, offset: u64) -> Option<*mut c_void> {
+    pub fn copy_only_at(&self, offset: u64) -> Option<*mut c_void> {
         match (self.reach, self.context.physical.host_memory) {
-            (Reach::Mapped(start), HostMemory::Mirrored) | (Reach::Pinned(start), _) => {
+            (Reach::Mapped(start), HostMemory::CopyOnly) | (Reach::Pinned(start), _) => {
                 Some(start.wrapping_byte_add(offset as usize))
             }
             _ => None,
         }
     }
 
-    /// What commands name.
-    pub fn on_device(&self) -> Result<Raw> {
-        if self.mirrored_at(0).is_none() {
-            return Ok(self.mem.0);
-        } else if self.mirror.get().is_none() {
-            _ = self.mirror.set(in_device_memory(&self.context, self.size)?);
-        }
-        Ok(self.mirror.get().map_or(null_mut(), |mirror| mirror.0))
+    pub fn raw(&self) -> Raw {
+        self.mem.0
     }
 
     /// For a native kernel, which takes no offset.
@@ -177,7 +168,7 @@ impl Buffer {
         } else if known.len() == MAX_SUB_BUFFERS {
             known.clear();
         }
-        let (whole, region) = (self.on_device()?, [offset as usize, size as usize]);
+        let (whole, region) = (self.raw(), [offset as usize, size as usize]);
         let mem = create!(clCreateSubBuffer(
             whole,
             CL_MEM_READ_WRITE,
@@ -221,12 +212,8 @@ pub(crate) fn is_coherent(context: &Arc<Context>) -> Result<bool> {
 }
 
 impl hal::Buffer for Buffer {
-    fn is_mirrored(&self) -> bool {
-        self.mirrored_at(0).is_some()
-    }
-
-    fn prepare(&self) -> Result<()> {
-        self.on_device().map(drop)
+    fn is_copy_only(&self) -> bool {
+        self.copy_only_at(0).is_some()
     }
 
     fn mapping(&self) -> Option<Mapping> {

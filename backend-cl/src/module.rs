@@ -1,14 +1,12 @@
 //! Native modules: OpenCL C, whole or as objects to link; binaries; and Kernel SPIR-V.
 
-use crate::device::Context;
+use crate::device::{Context, Device};
 use crate::kernel::Kernel;
 use crate::program::{Description, Executable};
 use crate::signature::{describe, measure_values};
 use gpuproxy_core::cache::Key;
 use gpuproxy_core::hal::{self, downcast};
-use gpuproxy_core::native::{
-    Built, NativeCode, NativeFormat, SourceUnit, not_an_object, not_linked,
-};
+use gpuproxy_core::native::{Built, NativeCode, NativeFormat, SourceUnit};
 use gpuproxy_core::{Interface, Result, ensure};
 use std::sync::{Arc, OnceLock};
 
@@ -48,15 +46,24 @@ impl Unit {
     }
 }
 
-enum Stage {
-    Complete(Arc<Executable>),
-    /// Compiled when first needed, if the cache knows that it compiles.
-    Object(Unit, OnceLock<Executable>),
+/// Compiled when first needed, if the cache knows that it compiles.
+struct Object {
+    unit: Unit,
+    compiled: OnceLock<Executable>,
 }
 
-pub(crate) struct Module {
-    stage: Stage,
-    context: Arc<Context>,
+impl hal::Object for Object {}
+
+struct Module(Arc<Executable>);
+
+impl hal::Module for Module {
+    fn create_kernel(&self, interface: &Interface) -> Result<Box<dyn hal::Kernel>> {
+        Ok(Box::new(Kernel::new(self.0.clone(), &interface.entry, None)?))
+    }
+
+    fn binary(&self) -> Result<Vec<u8>> {
+        self.0.binary()
+    }
 }
 
 fn described(executable: Executable, earlier_log: &str) -> Result<(Executable, Description)> {
@@ -69,16 +76,23 @@ fn described(executable: Executable, earlier_log: &str) -> Result<(Executable, D
     Ok((executable, (log, kernels)))
 }
 
-impl Module {
-    pub fn build(context: &Arc<Context>, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
+fn complete(
+    context: &Arc<Context>,
+    key: Option<Key>,
+    build: impl FnOnce() -> Result<(Executable, Description)>,
+) -> Result<Built<Box<dyn hal::Module>>> {
+    let (executable, (log, kernels)) = Executable::through_cache(context, key, build)?;
+    Ok(Built { module: Box::new(Module(executable.into())), log, kernels })
+}
+
+impl hal::Compiler for Device {
+    fn build(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
+        let context = &self.0;
         let (options, name) = (code.build.options, &context.physical.info.name);
         match code.format {
-            NativeFormat::OpenClC if code.build.compile_only => {
-                Self::object(context, Unit::new(context, code)?)
-            }
             NativeFormat::OpenClC => {
                 let unit = Unit::new(context, code)?;
-                Self::complete(context, unit.0.key, || {
+                complete(context, unit.0.key, || {
                     let (executable, log) = unit.build(context, "")?;
                     let (executable, (log, mut kernels)) = described(executable, &log)?;
                     measure_values(&executable, &mut kernels, |appendix| {
@@ -87,7 +101,7 @@ impl Module {
                     Ok((executable, (log, kernels)))
                 })
             }
-            NativeFormat::OpenClBinary => Self::complete(context, None, || {
+            NativeFormat::OpenClBinary => complete(context, None, || {
                 described(Executable::from_binary(context, code.bytes)?.built(options)?, "")
             }),
             NativeFormat::CodeObject => Err(code.format.refusal()),
@@ -98,7 +112,7 @@ impl Module {
                     "the driver of {name} takes no OpenCL-flavour Kernel SPIR-V"
                 );
                 let key = context.physical.cache_key.and(&[code.bytes, options.as_bytes()]);
-                Self::complete(context, Some(key), || {
+                complete(context, Some(key), || {
                     described(
                         Executable::from_spirv(context, code.bytes)?
                             .built(&format!("{options} {ARGUMENT_INFO}"))?,
@@ -109,91 +123,34 @@ impl Module {
         }
     }
 
-    fn complete(
-        context: &Arc<Context>,
-        key: Option<Key>,
-        build: impl FnOnce() -> Result<(Executable, Description)>,
-    ) -> Result<Built<Box<dyn hal::Module>>> {
-        let (executable, (log, kernels)) = Executable::through_cache(context, key, build)?;
-        Ok(Built {
-            module: Box::new(Self {
-                stage: Stage::Complete(executable.into()),
-                context: context.clone(),
-            }),
-            log,
-            kernels,
-        })
-    }
-
-    fn object(context: &Arc<Context>, unit: Unit) -> Result<Built<Box<dyn hal::Module>>> {
-        let (log_key, compiled) = (
-            unit.0.key.filter(|_| !unit.0.reads_files).map(|key| key.and(&[b"log"])),
-            OnceLock::new(),
-        );
-        let log = match log_key.and_then(|key| context.cache.get(key)) {
-            Some(log) => String::from_utf8_lossy(&log).into(),
-            None => {
-                let object = unit.compile(context)?;
-                let log = compiled.get_or_init(|| object).log();
-                log_key.inspect(|&key| context.cache.put(key, log.as_bytes()));
-                log
-            }
-        };
-        Ok(Built {
-            module: Box::new(Self {
-                stage: Stage::Object(unit, compiled),
-                context: context.clone(),
-            }),
-            log,
-            kernels: Vec::new(),
-        })
-    }
-
-    fn as_object(&self) -> Result<(&Unit, &OnceLock<Executable>)> {
-        match &self.stage {
-            Stage::Object(unit, compiled) => Ok((unit, compiled)),
-            Stage::Complete(_) => Err(not_an_object()),
-        }
-    }
-
-    fn executable(&self) -> Result<&Arc<Executable>> {
-        match &self.stage {
-            Stage::Complete(executable) => Ok(executable),
-            Stage::Object(..) => Err(not_linked()),
-        }
-    }
-}
-
-impl hal::Module for Module {
-    fn create_kernel(&self, interface: &Interface) -> Result<Box<dyn hal::Kernel>> {
-        Ok(Box::new(Kernel::new(self.executable()?.clone(), &interface.entry, interface, None)?))
-    }
-
-    fn binary(&self) -> Result<Vec<u8>> {
-        self.executable()?.binary()
+    fn compile(&self, code: &NativeCode) -> Result<(Box<dyn hal::Object>, String)> {
+        let (context, compiled) = (&self.0, OnceLock::new());
+        let unit = Unit::new(context, code)?;
+        let log_key = unit.0.key.filter(|_| !unit.0.reads_files).map(|key| key.and(&[b"log"]));
+        let log = context.cache.get_or_make(log_key, || {
+            let object = unit.compile(context)?;
+            Ok(compiled.get_or_init(|| object).log().into())
+        })?;
+        Ok((Box::new(Object { unit, compiled }), String::from_utf8_lossy(&log).into()))
     }
 
     fn link(
         &self,
-        others: &[&dyn hal::Module],
+        objects: &[&dyn hal::Object],
         options: &str,
     ) -> Result<Built<Box<dyn hal::Module>>> {
-        let (context, modules) = (
-            &self.context,
-            std::iter::once(self).chain(others.iter().map(|&other| downcast(other))),
-        );
-        let objects = modules.map(Self::as_object).collect::<Result<Vec<_>>>()?;
+        let context = &self.0;
+        let objects: Vec<&Object> = objects.iter().map(|&object| downcast(object)).collect();
         let start = context.physical.cache_key.and(&[b"link", options.as_bytes()]);
         let key = objects
             .iter()
-            .try_fold(start, |key, (unit, _)| Some(key.and(&[unit.0.key?.hex().as_bytes()])));
-        Self::complete(context, key, || {
-            for (unit, compiled) in objects.iter().filter(|(_, compiled)| compiled.get().is_none())
-            {
-                _ = compiled.set(unit.compile(context)?);
+            .try_fold(start, |key, object| Some(key.and(&[object.unit.0.key?.hex().as_bytes()])));
+        complete(context, key, || {
+            for object in objects.iter().filter(|object| object.compiled.get().is_none()) {
+                _ = object.compiled.set(object.unit.compile(context)?);
             }
             let compiled: Vec<_> =
-                objects.iter().filter_map(|(_, compiled)| compiled.get()).collect();
+                objects.iter().filter_map(|object| object.compiled.get()).collect();
             described(Executable::linked(context, &compiled, options)?, "")
         })
     }

@@ -23,8 +23,8 @@ pub(crate) enum HostMemory {
     Unified,
     /// The same, for buffers that `cl_nv_create_buffer` places in host memory.
     NvidiaPinned,
-    /// A kernel uses a copy on the device, made before it and brought back after it.
-    Mirrored,
+    /// They do not: the buffer can only be copied.
+    CopyOnly,
 }
 
 #[derive(Clone)]
@@ -114,10 +114,10 @@ impl Physical {
             () => Target::Portable,
         };
         let host_memory = match () {
-            () if by_the_standard_alone => HostMemory::Mirrored,
+            () if by_the_standard_alone => HostMemory::CopyOnly,
             () if is_cpu => HostMemory::Unified,
             () if has("cl_nv_create_buffer") => HostMemory::NvidiaPinned,
-            () => HostMemory::Mirrored,
+            () => HostMemory::CopyOnly,
         };
 
         let wide_atomics = has("cl_khr_int64_base_atomics") && has("cl_khr_int64_extended_atomics");

@@ -4,13 +4,11 @@ use crate::agent::Gpu;
 use crate::bindings::rocr::HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY;
 use crate::kernel::Kernel;
 use crate::memory::Buffer;
-use crate::module::Module;
 use crate::runtime::{self, get};
 use crate::timeline::{SignalPool, Timeline};
 use crate::{aql, dma};
 use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, Crossing, MemoryKind, QueueRole, downcast};
-use gpuproxy_core::native::{Built, NativeCode};
 use gpuproxy_core::sharing::NativeHandles;
 use gpuproxy_core::{DeviceInfo, Error, Program, Result};
 use std::any::Any;
@@ -45,7 +43,7 @@ pub(crate) fn timeline_of(queue: &dyn hal::Queue) -> &Timeline {
     }
 }
 
-pub(crate) struct Device(Arc<Context>);
+pub(crate) struct Device(pub Arc<Context>);
 
 impl Device {
     pub fn open(gpu: Arc<Gpu>) -> Result<Self> {
@@ -89,8 +87,8 @@ impl hal::Device for Device {
         Ok(Box::new(Kernel::translated(&self.0, program, confined)?))
     }
 
-    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
-        Module::build(&self.0, code)
+    fn compiler(&self) -> Option<&dyn hal::Compiler> {
+        Some(self)
     }
 
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {

@@ -119,7 +119,7 @@ impl hal::Batch for Batch {
         dst: (Range, Pitches),
         src: (Range, Pitches),
         extent: Extent,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         let ([x, y, z], gpu) = (extent.map(|length| length as u32), self.context.gpu.agent);
         let [to, from] = [dst, src].map(|(range, pitches)| hsa_pitched_ptr_t {
             base: pointer(address_of(&range)),
@@ -144,20 +144,11 @@ impl hal::Batch for Batch {
                 done
             ))
         });
-        if !enqueued.as_ref().is_err_and(|error| error.kind() == ErrorKind::OutOfMemory) {
-            return enqueued;
+        match enqueued {
+            // ROCr could not make its DMA queue, and has only a linear kernel in its place.
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Ok(false),
+            other => other.map(|()| true),
         }
-        // ROCr could not make its DMA queue, and has only a linear kernel in its place.
-        let mut rows = (0..extent[2]).flat_map(|z| (0..extent[1]).map(move |y| [0, y, z]));
-        rows.try_for_each(|corner| {
-            let [dst, src] = [dst, src].map(|(range, pitches)| Range {
-                offset: range.offset + pitches.offset_of(corner),
-                size: extent[0],
-                ..range
-            });
-            // SAFETY: the caller's promise, for one row.
-            unsafe { self.copy(dst, src) }
-        })
     }
 
     unsafe fn cross(&mut self, _: Crossing, _: bool) -> Result<()> {

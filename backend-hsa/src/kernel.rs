@@ -8,7 +8,7 @@ use crate::metadata::Argument;
 use gpuproxy_core::hal::{self, Range};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Target, Translation};
-use gpuproxy_core::{Program, Result, ensure, error};
+use gpuproxy_core::{Program, Result, ensure};
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -201,15 +201,11 @@ impl Kernel {
         push: &[u8],
         local_bytes: &mut u32,
     ) -> Result<Shape> {
-        let ((shape, given), mut ranges) = (Shape::decode(push)?, ranges.iter());
-        for (parameter, given) in self.parameters.iter().zip(given) {
+        for (parameter, given) in self.parameters.iter().zip(Shape::parameters(push, ranges)) {
             match given {
                 Parameter::Value(bytes) => put(arguments, parameter, bytes),
                 Parameter::Null => {}
-                Parameter::Range => {
-                    let range = ranges
-                        .next()
-                        .ok_or_else(|| error!(Internal, "a native launch lacks a range"))?;
+                Parameter::Range(range) => {
                     put(arguments, parameter, &address_of(range).to_le_bytes());
                 }
                 Parameter::Local(size) => {
@@ -219,7 +215,7 @@ impl Kernel {
                 }
             }
         }
-        Ok(shape)
+        Shape::decode(push)
     }
 }
 

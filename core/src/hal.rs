@@ -132,8 +132,9 @@ pub trait Device: Send + Sync {
     fn images(&self) -> Option<&dyn Images>;
     /// Every binding of `program` has a count. Unless `confined`, it may skip bounds checks.
     fn build_kernel(&self, program: &Program, confined: bool) -> Result<Box<dyn Kernel>>;
-    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn Module>>> {
-        Err(code.format.refusal())
+    /// `None` where it takes no native code.
+    fn compiler(&self) -> Option<&dyn Compiler> {
+        None
     }
     /// Every role can be had, if need be by sharing a hardware queue.
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn Queue>>;
@@ -218,14 +219,9 @@ pub enum Crossing<'a> {
 pub trait Buffer: Any + Send + Sync {
     fn mapping(&self) -> Option<Mapping>;
 
-    /// Whether each dispatch copies the range that it is given to the device and back. Any queue can copy such a buffer.
-    fn is_mirrored(&self) -> bool {
+    /// Whether it is host memory that only [`Batch::copy`] takes: on any queue, and never on both sides.
+    fn is_copy_only(&self) -> bool {
         false
-    }
-
-    /// Gets whatever memory a dispatch on it would need, such as the device's side of a mirrored one.
-    fn prepare(&self) -> Result<()> {
-        Ok(())
     }
 }
 
@@ -235,12 +231,22 @@ pub trait Kernel: Any + Send + Sync {}
 
 pub trait Prerecorded: Any + Send + Sync {}
 
-/// Native code, built.
+/// Builds a backend's native code.
+pub trait Compiler {
+    fn build(&self, code: &NativeCode) -> Result<Built<Box<dyn Module>>>;
+    /// `code` is OpenCL C. Also returns the log.
+    fn compile(&self, code: &NativeCode) -> Result<(Box<dyn Object>, String)>;
+    fn link(&self, objects: &[&dyn Object], options: &str) -> Result<Built<Box<dyn Module>>>;
+}
+
+/// Native code that is yet to be linked.
+pub trait Object: Any + Send + Sync {}
+
+/// Native code that can run.
 pub trait Module: Any + Send + Sync {
     /// Its dispatches have a [`Shape`](crate::native::Shape) and parameters in place of push constants.
     fn create_kernel(&self, interface: &Interface) -> Result<Box<dyn Kernel>>;
     fn binary(&self) -> Result<Vec<u8>>;
-    fn link(&self, others: &[&dyn Module], options: &str) -> Result<Built<Box<dyn Module>>>;
 }
 
 /// Inside its buffer. Only a binding can be empty, and it then has room to be rounded up.
@@ -295,7 +301,7 @@ pub trait Batch: Any + Send {
         Err(error!(Internal, "the device carries no writes"))
     }
 
-    /// Each range is its rect's hull.
+    /// Each range is its rect's hull. False, with nothing copied, if the driver cannot take a rect just now.
     ///
     /// # Safety
     /// The rects are within [`Abilities::dma_rects`] and do not overlap. No pitch is less than what it steps over.
@@ -304,8 +310,8 @@ pub trait Batch: Any + Send {
         _dst: (Range, Pitches),
         _src: (Range, Pitches),
         _extent: Extent,
-    ) -> Result<()> {
-        Err(error!(Internal, "the device copies no rects"))
+    ) -> Result<bool> {
+        Ok(false)
     }
 
     /// Copies bits, converting nothing. Only on a device that has [`Images`], and not on an upload or download queue.

@@ -39,7 +39,8 @@ impl Module {
                 info.check(&program)?;
                 (executor.create_kernel(program.clone(), *confined)?, program.interface().clone())
             }
-            Code::Native(built) => {
+            Code::Native { .. } => {
+                let built = self.linked()?;
                 ensure!(
                     desc.constants.is_empty(),
                     InvalidValue,
@@ -59,7 +60,7 @@ impl Module {
                 (executor.create_native_kernel(&built.module, &interface)?, interface)
             }
         };
-        let (resource, is_native) = (resource.into(), matches!(*self.code, Code::Native(_)));
+        let (resource, is_native) = (resource.into(), matches!(*self.code, Code::Native { .. }));
         Ok(Kernel(Arc::new(Inner {
             resource,
             name: match (&*self.stem, &*interface.entry) {

@@ -50,7 +50,7 @@ impl ModuleDesc<'_> {
 
 pub(crate) enum Code {
     Portable { source: Source, confined: bool },
-    Native(ParentOwned<Built<Resource>>),
+    Native { built: ParentOwned<Built<Resource>>, is_linked: bool },
 }
 
 /// Code that kernels are made from.
@@ -127,9 +127,8 @@ impl Device {
                     "{format:?} has no bounds checks, so it needs ModuleDesc::trusted"
                 );
                 let code = NativeCode { format, bytes, build: desc.build, folder };
-                return Ok(
-                    self.native_module(code.check().and_then(|()| executor.build_native(&code))?)
-                );
+                let built = code.check().and_then(|()| executor.build_native(&code))?;
+                return Ok(self.native_module(built, !code.build.compile_only));
             }
         };
         let BuildOptions { options, headers, compile_only } = desc.build;
@@ -153,15 +152,23 @@ impl Device {
         objects.iter().try_for_each(|object| self.check_owns(&object.device, "a module"))?;
         let objects = objects
             .iter()
-            .map(|object| Ok(&object.native()?.module))
+            .map(|object| {
+                let module = &object.native()?.module;
+                ensure!(
+                    !object.is_linked(),
+                    InvalidValue,
+                    "only modules that were compiled separately can be linked"
+                );
+                Ok(module)
+            })
             .collect::<Result<Vec<_>>>()?;
-        Ok(self.native_module(self.executor()?.link_native(&objects, options)?))
+        Ok(self.native_module(self.executor()?.link_native(&objects, options)?, true))
     }
 
-    fn native_module(&self, built: Built<Resource>) -> Module {
+    fn native_module(&self, built: Built<Resource>, is_linked: bool) -> Module {
         let entry_points = built.kernels.iter().map(|kernel| kernel.entry.clone()).collect();
         Module {
-            code: Code::Native(built.into()).into(),
+            code: Code::Native { built: built.into(), is_linked }.into(),
             entry_points,
             stem: "".into(),
             device: self.clone(),
@@ -181,12 +188,26 @@ impl Module {
 
     pub fn native(&self) -> Result<&Built<Resource>> {
         match &*self.code {
-            Code::Native(built) => Ok(built),
+            Code::Native { built, .. } => Ok(built),
             Code::Portable { .. } => Err(error!(
                 InvalidValue,
                 "the module is SPIR-V or WGSL, where a native one is needed"
             )),
         }
+    }
+
+    fn is_linked(&self) -> bool {
+        !matches!(*self.code, Code::Native { is_linked: false, .. })
+    }
+
+    /// A native module that can run.
+    pub(crate) fn linked(&self) -> Result<&Built<Resource>> {
+        ensure!(
+            self.is_linked(),
+            InvalidValue,
+            "the module was compiled separately; link it first"
+        );
+        self.native()
     }
 
     /// What the driver's compiler said of a native module.
@@ -196,6 +217,6 @@ impl Module {
 
     /// A native module, as the driver's own binary.
     pub fn binary(&self) -> Result<Vec<u8>> {
-        self.device.executor()?.native_binary(&self.native()?.module)
+        self.device.executor()?.native_binary(&self.linked()?.module)
     }
 }

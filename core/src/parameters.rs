@@ -64,7 +64,7 @@ impl<'a> Launch<'a> {
         let (kernel, groups, most) =
             (&self.kernel, self.groups, self.kernel.device().info().limits.max_groups);
         // With no workgroup size, the first axis counts work-items.
-        let first = usize::from(Shape::decode(&self.push)?.0.workgroup_size == [0; 3]);
+        let first = usize::from(Shape::decode(&self.push)?.workgroup_size == [0; 3]);
         ensure!(
             (first..3).all(|axis| groups[axis] <= most[axis]),
             Limit,
@@ -134,7 +134,7 @@ fn parameter<'a>(
                 Limit,
                 "{size} bytes are over the device's limit of {most} for constant memory"
             );
-            Ok((Parameter::Range, Some(Bound::Region(region))))
+            Ok((Parameter::Range(()), Some(Bound::Region(region))))
         }
         // An address is as large as some values, so taking bytes for a global pointer would hide mistakes.
         (BindingKind::Uniform, ArgValue::Bytes(bytes)) => {
@@ -145,7 +145,7 @@ fn parameter<'a>(
                 "{} bytes are over the limit of {most} for constant memory",
                 bytes.len()
             );
-            Ok((Parameter::Range, Some(Bound::Bytes(bytes.into()))))
+            Ok((Parameter::Range(()), Some(Bound::Bytes(bytes.into()))))
         }
         (BindingKind::Local, ArgValue::Local(size)) => {
             ensure!(size > 0, ArgumentSize, "local memory cannot be empty");

@@ -185,7 +185,7 @@ fn a_full_or_lost_device_costs_only_what_it_alone_had() {
     let (home, away) = (Rig::open(), Rig::disguised(Disguise::NoBar));
     let (read_there, written_there, large) =
         (home.buffer(&[1_u8; 64]), home.buffer(&[2_u8; 64]), home.zeros(16 * MIB));
-    away.probe.device_budget.store(MIB as u64, SeqCst);
+    away.probe.device_budget.store(8 * MIB as u64, SeqCst);
     assert_fails(away.queue.migrate(&large), OutOfMemory, &[]);
     away.queue
         .copy(&written_there, 0, &read_there, 0, 8)

@@ -123,7 +123,9 @@ fn running_out_of_memory_costs_only_the_call() {
         &["20971520"],
     );
 
+    rig.probe.copy_only_host_memory.store(true, SeqCst);
     let (on_host, double) = (rig.placed(31 * MIB, Placement::Host), rig.kernel("double"));
+    rig.probe.copy_only_host_memory.store(false, SeqCst);
     assert_fails(
         rig.queue.launch(&double, [1; 3], &[Arg::range(0, &on_host, 0, 256)]),
         ErrorKind::OutOfMemory,

@@ -3,7 +3,7 @@
 
 use gpuproxy::hal::{self, Abilities, Crossing, Mapping, MemoryKind, QueueRole, Range, downcast};
 use gpuproxy::image::Area;
-use gpuproxy::native::{Built, NativeCode, Shape};
+use gpuproxy::native::Shape;
 use gpuproxy::rect::{Extent, Pitches};
 use gpuproxy::sharing::{NativeHandles, Origin, SharedMemory};
 use gpuproxy::{DeviceInfo, Program, Result, ensure};
@@ -39,6 +39,8 @@ pub struct Probe {
     /// Unless zero, device allocations fail past this total.
     pub device_budget: AtomicU64,
     pub refuse_host_memory: AtomicBool,
+    /// New host memory claims that it can only be copied.
+    pub copy_only_host_memory: AtomicBool,
     pub lose_device: AtomicBool,
 }
 
@@ -134,7 +136,9 @@ impl Device {
     ) -> Box<dyn hal::Buffer> {
         self.shared.probe.allocations.fetch_add(1, SeqCst);
         self.shared.bytes_of(kind).fetch_add(size, SeqCst);
-        Box::new(Buffer { inner, mapping, size, kind, shared: self.shared.clone() })
+        let is_copy_only = inner.is_copy_only()
+            || kind == MemoryKind::Host && self.shared.probe.copy_only_host_memory.load(SeqCst);
+        Box::new(Buffer { inner, mapping, is_copy_only, size, kind, shared: self.shared.clone() })
     }
 }
 
@@ -201,8 +205,8 @@ impl hal::Device for Device {
         Ok(Box::new(Portable(self.inner.build_kernel(program, confined)?)))
     }
 
-    fn build_native(&self, code: &NativeCode) -> Result<Built<Box<dyn hal::Module>>> {
-        self.inner.build_native(code)
+    fn compiler(&self) -> Option<&dyn hal::Compiler> {
+        self.inner.compiler()
     }
 
     fn create_queue(&self, role: QueueRole) -> Result<Box<dyn hal::Queue>> {
@@ -224,6 +228,7 @@ impl hal::Kernel for Portable {}
 struct Buffer {
     inner: Box<dyn hal::Buffer>,
     mapping: Option<Mapping>,
+    is_copy_only: bool,
     size: u64,
     kind: MemoryKind,
     shared: Arc<Shared>,
@@ -234,15 +239,8 @@ impl hal::Buffer for Buffer {
         self.mapping
     }
 
-    fn is_mirrored(&self) -> bool {
-        self.inner.is_mirrored()
-    }
-
-    /// As if the device needed its own copy of all host memory.
-    fn prepare(&self) -> Result<()> {
-        let budget = self.shared.probe.device_budget.load(SeqCst);
-        ensure!(budget == 0 || self.size <= budget, OutOfMemory, "an injected lack of memory");
-        self.inner.prepare()
+    fn is_copy_only(&self) -> bool {
+        self.is_copy_only
     }
 }
 
@@ -294,7 +292,7 @@ impl hal::Batch for Batch {
     ) -> Result<()> {
         let limits = &self.shared.info.limits;
         let portable = (kernel as &dyn Any).downcast_ref::<Portable>();
-        let counts_items = portable.is_none() && Shape::decode(push)?.0.workgroup_size == [0; 3];
+        let counts_items = portable.is_none() && Shape::decode(push)?.workgroup_size == [0; 3];
         let most_bytes = portable.map_or(u64::MAX, |_| limits.max_storage_range);
         let fits = |axis: usize| (1..=limits.max_groups[axis]).contains(&groups[axis]);
         assert!(!self.is_dma && (counts_items.into()..3).all(fits));
@@ -302,6 +300,7 @@ impl hal::Batch for Batch {
         assert!(
             bindings.iter().all(|it| it.size <= most_bytes && it.offset.is_multiple_of(alignment))
         );
+        assert!(!bindings.iter().any(|it| it.buffer.is_copy_only()));
         self.has_dispatched = true;
         self.shared.probe.dispatches.fetch_add(1, SeqCst);
         let bindings: Vec<_> = bindings.iter().copied().map(unwrapped).collect();
@@ -315,8 +314,12 @@ impl hal::Batch for Batch {
         let apart = !std::ptr::addr_eq(dst.buffer, src.buffer)
             || dst.offset.abs_diff(src.offset) >= dst.size;
         assert!(dst.size == src.size && dst.size > 0 && apart);
+        assert!(!(dst.buffer.is_copy_only() && src.buffer.is_copy_only()));
         assert!(
-            self.is_dma || self.shared.abilities.copies_beside_kernels || dst.buffer.is_mirrored()
+            self.is_dma
+                || self.shared.abilities.copies_beside_kernels
+                || dst.buffer.is_copy_only()
+                || src.buffer.is_copy_only()
         );
         self.shared.probe.dma_copies.fetch_add(self.is_dma.into(), SeqCst);
         // SAFETY: the caller's promise.
@@ -336,7 +339,7 @@ impl hal::Batch for Batch {
         dst: (Range, Pitches),
         src: (Range, Pitches),
         extent: Extent,
-    ) -> Result<()> {
+    ) -> Result<bool> {
         assert!(
             self.is_dma
                 && [dst, src].iter().all(|(range, pitches)| range.size >= pitches.reach(extent))
@@ -354,7 +357,7 @@ impl hal::Batch for Batch {
         packed: Range,
         to_image: bool,
     ) -> Result<()> {
-        assert!(!self.is_dma && packed.offset.is_multiple_of(16));
+        assert!(!self.is_dma && packed.offset.is_multiple_of(16) && !packed.buffer.is_copy_only());
         self.shared.probe.image_copies.fetch_add(1, SeqCst);
         // SAFETY: the caller's promise.
         unsafe { self.inner.copy_image(image, area, unwrapped(packed), to_image) }

@@ -3,6 +3,7 @@
 use super::Hardware;
 use super::hazard::Hazards;
 use super::kernel::Pipeline;
+use super::memory::{Memory, Place};
 use super::recording::{Recording, prefetch};
 use super::replay::Replay;
 use super::scatter::Scatter;
@@ -32,7 +33,7 @@ struct Delivery {
 
 #[derive(Default)]
 pub(super) struct Scratch {
-    buffer: Option<(Box<dyn hal::Buffer>, hal::Mapping)>,
+    buffer: Option<(Memory, hal::Mapping)>,
     used: u64,
 }
 
@@ -64,7 +65,7 @@ impl Scratch {
     }
 
     #[inline]
-    fn allocated(&self) -> &(Box<dyn hal::Buffer>, hal::Mapping) {
+    fn allocated(&self) -> &(Memory, hal::Mapping) {
         self.buffer.as_ref().expect("scratch is reserved before it is used")
     }
 
@@ -74,8 +75,18 @@ impl Scratch {
     }
 
     #[inline]
-    pub fn range(&self, offset: u64, size: u64) -> hal::Range<'_> {
-        hal::Range { buffer: &*self.allocated().0, offset, size }
+    pub fn place(&self, offset: u64, size: u64) -> Place<'_> {
+        Place { memory: &self.allocated().0, offset, size }
+    }
+
+    #[cold]
+    fn allocate(&mut self, hardware: &Hardware) -> Result<()> {
+        let buffer = hardware.device.allocate(SCRATCH_BYTES, MemoryKind::Host)?;
+        let mapping = buffer.mapping().expect("host memory is mapped");
+        let memory = Memory::new(buffer, SCRATCH_BYTES);
+        memory.make_mirror(hardware)?;
+        self.buffer = Some((memory, mapping));
+        Ok(())
     }
 }
 
@@ -157,10 +168,7 @@ impl Batch {
     #[inline]
     pub fn ensure_scratch(&mut self, hardware: &Hardware) -> Result<()> {
         if self.scratch.buffer.is_none() {
-            let buffer = hardware.device.allocate(SCRATCH_BYTES, MemoryKind::Host);
-            let buffer = buffer.map_err(|error| hardware.report(error))?;
-            let mapping = buffer.mapping().expect("host memory is mapped");
-            self.scratch.buffer = Some((buffer, mapping));
+            self.scratch.allocate(hardware).map_err(|error| hardware.report(error))?;
         }
         Ok(())
     }

@@ -2,8 +2,9 @@
 
 use super::Hardware;
 use super::heap::GRANULE;
+use super::memory::Place;
 use super::recording::Recording;
-use super::storage::Span;
+use super::storage::{Access, Span};
 use super::stream::EngineStream;
 use crate::rect::{Extent, Pitches};
 use crate::{Result, hal};
@@ -107,8 +108,8 @@ pub(super) fn max_window(hardware: &Hardware) -> u64 {
 pub(super) unsafe fn copy_window(
     hardware: &Hardware,
     recording: &mut Recording,
-    dst: hal::Range,
-    src: hal::Range,
+    dst: Place,
+    src: Place,
     part: std::ops::Range<u64>,
 ) {
     let units = src.size / UNIT;
@@ -118,10 +119,9 @@ pub(super) unsafe fn copy_window(
         values: [0, 0, units as u32 - 1, 0],
     };
     let groups = [units.div_ceil(COPY_GROUP_UNITS) as u32, 1, 1];
+    let bindings = [(dst, true), (dst, false), (src, false)];
     // SAFETY: the caller's promise.
-    unsafe {
-        recording.dispatch(hardware.blit(Blit::Copy), [dst, dst, src], &params.bytes(), groups)
-    };
+    unsafe { recording.dispatch(hardware.blit(Blit::Copy), bindings, &params.bytes(), groups) };
 }
 
 /// The most words that a rect's rows can touch, at any alignment.
@@ -139,7 +139,6 @@ impl EngineStream {
         extent: Extent,
     ) -> Result<()> {
         self.engine.hardware.prepare_blit(Blit::CopyRect)?;
-        [dst.0, src.0].into_iter().try_for_each(|span| self.engine.prepare_for_kernels(span))?;
         let ([width, height, depth], alignment) = (extent, alignment(&self.engine.hardware));
         let (to, from) = (dst.0.window(alignment), src.0.window(alignment));
         // A pitch that is never stepped over may not fit 32 bits, and does not matter.
@@ -169,11 +168,13 @@ impl EngineStream {
         .map(|number| number as u32);
         let (accesses, groups) =
             ([to.written(), from.read()], [words.div_ceil(RECT_GROUP_WORDS) as u32, 1, 1]);
-        self.record(self.lane, &accesses, 0, |hardware, batch| {
+        self.record_kernel(&accesses, 0, |hardware, batch| {
             batch.admit(hardware, &accesses);
             let (kernel, params) = (hardware.blit(Blit::CopyRect), bytemuck::bytes_of(&params));
             // SAFETY: the bindings are aligned windows within the device's limits, and kept alive.
-            unsafe { batch.recording.dispatch(kernel, [to.raw(), from.raw()], params, groups) };
+            unsafe {
+                batch.recording.dispatch(kernel, accesses.map(Access::binding), params, groups)
+            };
         })
     }
 
@@ -205,7 +206,6 @@ impl EngineStream {
         values: [u32; 4],
     ) -> Result<()> {
         self.engine.hardware.prepare_blit(blit)?;
-        [dst].into_iter().chain(src).try_for_each(|span| self.engine.prepare_for_kernels(span))?;
         let window = dst.window(alignment(&self.engine.hardware));
         let (first, end) = (dst.offset - window.offset, dst.range().end - window.offset);
         let group_units = if let Blit::Copy = blit { COPY_GROUP_UNITS } else { FILL_GROUP_UNITS };
@@ -214,8 +214,10 @@ impl EngineStream {
 
         let accesses: SmallVec<[_; 2]> =
             [window.written()].into_iter().chain(src.map(Span::read)).collect();
-        let bindings = [window; 2].into_iter().chain(src).map(Span::raw);
-        self.record(self.lane, &accesses, 0, |hardware, batch| {
+        // The window is bound twice, as units and as words, and need come back only once.
+        let bindings =
+            [window.read()].into_iter().chain(accesses.iter().copied()).map(Access::binding);
+        self.record_kernel(&accesses, 0, |hardware, batch| {
             batch.admit(hardware, &accesses);
             // SAFETY: the bindings are aligned windows within the device's limits, and kept alive.
             unsafe {

@@ -3,6 +3,7 @@
 //! Every block has its own stretch of one imaginary address space, which hazards are tracked in.
 
 use super::Hardware;
+use super::memory::Memory;
 use crate::Result;
 pub(super) use crate::hal::GRANULE;
 use crate::hal::{self, Mapping, MemoryKind};
@@ -20,11 +21,10 @@ fn largest_block(kind: MemoryKind) -> u64 {
 }
 
 pub(super) struct Block {
-    pub buffer: Box<dyn hal::Buffer>,
+    pub memory: Memory,
     pub mapping: Option<Mapping>,
     pub address: u64,
     pub kind: MemoryKind,
-    size: u64,
     /// Dropped after the buffer, which tells the memory's owner that the driver has let go of it.
     _witness: Option<Sender<()>>,
 }
@@ -72,7 +72,7 @@ impl Arena {
             address = before;
         }
         self.add_gap(address, size);
-        if size < block.size {
+        if size < block.memory.size {
             return None;
         }
         // Of two empty blocks the later one stays, since it is at least as large.
@@ -122,13 +122,13 @@ impl Heap {
             if let Some((block, offset)) = arena.take(size) {
                 return Ok(self.allocation(block, offset, size, true));
             }
-            let held: u64 = arena.blocks.values().map(|block| block.size).sum();
+            let held: u64 = arena.blocks.values().map(|block| block.memory.size).sum();
             let block_size = held.max(FIRST_BLOCK).max(size).next_power_of_two().min(largest);
             // Nearly full memory may still have room for the buffer alone.
             let Ok(block) = self.block(block_size, kind) else {
                 return self.allocate_alone(size, kind);
             };
-            arena.add_gap(block.address, block.size);
+            arena.add_gap(block.address, block.memory.size);
             arena.blocks.insert(block.address, block);
         }
     }
@@ -180,7 +180,8 @@ impl Heap {
         tracing::debug!(size, ?kind, mapping = ?buffer.mapping(), "allocated a block");
         // The space between blocks keeps their gaps from merging.
         let address = self.next_address.fetch_add(size + GRANULE, Relaxed);
-        Arc::new(Block { mapping: buffer.mapping(), buffer, address, kind, size, _witness })
+        let mapping = buffer.mapping();
+        Arc::new(Block { memory: Memory::new(buffer, size), mapping, address, kind, _witness })
     }
 
     /// Gives empty blocks back to the driver.

@@ -63,10 +63,10 @@ impl EngineStream {
             [packed.written(), token.read()]
         };
         let record = |stream: &mut Self| {
-            stream.record(stream.lane, &accesses, 0, |hardware, batch| {
+            stream.record_kernel(&accesses, 0, |hardware, batch| {
                 batch.admit(hardware, &accesses);
                 // SAFETY: the area is inside the image and fills the range, and both are kept alive.
-                unsafe { batch.recording.copy_image(image, area, packed.raw(), to_image) };
+                unsafe { batch.recording.copy_image(image, area, packed.place(), to_image) };
             })
         };
         if to_image {

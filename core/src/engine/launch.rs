@@ -167,7 +167,6 @@ impl EngineStream {
                         bindings[*index].slot,
                         buffer.segment_size
                     );
-                    self.engine.prepare_for_kernels(span)?;
                     // Even where it only writes, a kernel may leave bytes as they were.
                     self.clear_blank(span)?;
                     arguments.accesses.push(Access { span, writes: bindings[*index].writes });
@@ -209,13 +208,13 @@ impl EngineStream {
             "{} arguments are too many to give as bytes",
             inline.len()
         );
-        self.record(self.lane, accesses, scratch_bytes, |hardware, batch| {
+        self.record_kernel(accesses, scratch_bytes, |hardware, batch| {
             batch.admit(hardware, accesses);
             batch.retain_pipeline(pipeline);
             if !arguments.textures.is_empty() {
                 batch.recording.bind_textures(&arguments.textures);
             }
-            let stored = accesses[arguments.unbound..].iter().map(|access| access.span.raw());
+            let stored = accesses[arguments.unbound..].iter().map(|access| access.binding());
             if inline.is_empty() {
                 // SAFETY: validation matched the bindings to the kernel and the limits, and all are kept alive.
                 return unsafe { batch.recording.dispatch(&*pipeline.raw, stored, push, groups) };
@@ -228,7 +227,7 @@ impl EngineStream {
             }
             let mut bindings: SmallVec<[_; 8]> = stored.collect();
             for (&(place, bytes), offset) in inline.iter().zip(offsets) {
-                bindings.insert(place, batch.scratch.range(offset, bytes.len() as u64));
+                bindings.insert(place, (batch.scratch.place(offset, bytes.len() as u64), false));
             }
             // SAFETY: as above.
             unsafe { batch.recording.dispatch(&*pipeline.raw, bindings, push, groups) };

@@ -14,6 +14,7 @@ mod image;
 mod kernel;
 mod lane;
 mod launch;
+mod memory;
 mod outside;
 mod ranges;
 mod recording;
@@ -177,10 +178,11 @@ impl Engine {
     /// Before a kernel is recorded on the span, while a failure can still be a call's own.
     #[inline]
     fn prepare_for_kernels(&self, span: Span) -> Result<()> {
-        if span.storage.allocation.block.kind == MemoryKind::Device {
+        let memory = span.place().memory;
+        if !memory.lacks_mirror() {
             return Ok(());
         }
-        span.raw().buffer.prepare().or_else(|_| self.making_room(|| span.raw().buffer.prepare()))
+        self.making_room(|| memory.make_mirror(&self.hardware))
     }
 
     /// The most that one allocation holds.
@@ -277,12 +279,21 @@ impl Executor for Engine {
     }
 
     fn build_native(&self, code: &NativeCode) -> Result<Built<Resource>> {
-        Ok(self.hardware.device.build_native(code)?.map(|module| Arc::new(module) as Resource))
+        let compiler = self.hardware.device.compiler().ok_or_else(|| code.format.refusal())?;
+        if code.build.compile_only {
+            let (object, log) = compiler.compile(code)?;
+            return Ok(Built { module: Arc::new(object), log, kernels: Vec::new() });
+        }
+        Ok(compiler.build(code)?.map(|module| Arc::new(module) as Resource))
     }
 
     fn link_native(&self, objects: &[&Resource], options: &str) -> Result<Built<Resource>> {
-        let objects: Vec<_> = objects.iter().map(|object| native_module(object)).collect();
-        Ok(objects[0].link(&objects[1..], options)?.map(|module| Arc::new(module) as Resource))
+        let compiler = self.hardware.device.compiler().expect("it compiled the objects");
+        let objects: Vec<_> = objects
+            .iter()
+            .map(|&object| &**hal::downcast::<Box<dyn hal::Object>>(&**object))
+            .collect();
+        Ok(compiler.link(&objects, options)?.map(|module| Arc::new(module) as Resource))
     }
 
     fn native_binary(&self, module: &Resource) -> Result<Vec<u8>> {

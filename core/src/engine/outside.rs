@@ -62,7 +62,7 @@ fn crossing(span: Span<'_>) -> Crossing<'_> {
     match span.storage.attachment.get() {
         Some(Attachment::Image(image, _)) => Crossing::Image(&**image),
         Some(Attachment::Signal(signal)) => Crossing::Signal(&**signal),
-        None => Crossing::Buffer(span.raw().buffer),
+        None => Crossing::Buffer(span.place().raw().buffer),
     }
 }
 
@@ -147,7 +147,13 @@ impl Outside for Arc<Engine> {
             "the buffer is made of several of the driver's"
         );
         let first = buffer.leading_span(0, 0);
-        let offset = if first.storage.attachment.get().is_some() { 0 } else { first.raw().offset };
+        ensure!(
+            !first.is_mirrored(),
+            Unsupported,
+            "this driver's commands cannot use host memory in place"
+        );
+        let offset =
+            if first.storage.attachment.get().is_some() { 0 } else { first.place().offset };
         Ok(NativeHandles { offset, ..self.hardware.device.native_handles(Some(crossing(first)))? })
     }
 }

@@ -1,8 +1,9 @@
 //! A batch's operations as plain data, given to the backend when the batch is submitted.
 //!
 //! A driver takes as long to record a launch as everything before it does, so in a stream of work the
-//! lane's worker does that while the caller goes on.
+//! lane's worker does that while the caller goes on. Mirrored memory's copies to and from the device are added here.
 
+use super::memory::{Binding, Place};
 use super::replay::Replay;
 use crate::image::Area;
 use crate::rect::{Extent, Pitches};
@@ -73,19 +74,42 @@ impl Recording {
         });
     }
 
+    /// Copies the mirrored ones of `places` to their mirrors, or back.
+    ///
+    /// # Safety
+    /// They outlive the batch's completion.
+    #[cold]
+    unsafe fn reflect<'a>(&mut self, places: impl IntoIterator<Item = Place<'a>>, to_mirror: bool) {
+        for place in places.into_iter().filter(|place| place.memory.is_mirrored()) {
+            let (own, mirror) = (place.raw(), place.for_kernels());
+            let (dst, src) = if to_mirror { (mirror, own) } else { (own, mirror) };
+            self.barrier();
+            // SAFETY: the caller's promise, and a mirror lives as long as its memory.
+            unsafe { self.copy_raw(dst, src) };
+            self.barrier();
+        }
+    }
+
     /// # Safety
     /// As [`hal::Batch::dispatch`].
     #[inline]
     pub unsafe fn dispatch<'a>(
         &mut self,
         kernel: &dyn hal::Kernel,
-        bindings: impl IntoIterator<Item = hal::Range<'a>>,
+        bindings: impl IntoIterator<Item = Binding<'a>, IntoIter: Clone>,
         push: &[u8],
         groups: [u32; 3],
     ) {
+        let bindings = bindings.into_iter();
+        let places = bindings.clone().map(|(place, _)| place);
+        let any_is_mirrored = places.clone().any(|place| place.memory.is_mirrored());
+        if any_is_mirrored {
+            // SAFETY: the caller's promise.
+            unsafe { self.reflect(places.clone(), true) };
+        }
         let before = self.ranges.len();
         // SAFETY: the caller's promise.
-        bindings.into_iter().for_each(|range| unsafe { self.add_range(range) });
+        places.for_each(|place| unsafe { self.add_range(place.for_kernels()) });
         if !push.is_empty() {
             self.push.extend_from_slice(push);
             prefetch(self.push.as_ptr_range().end.wrapping_add(256));
@@ -95,11 +119,33 @@ impl Recording {
             &mut self.operations,
             Operation::Dispatch { kernel: kernel.into(), groups, ranges, push },
         );
+        if any_is_mirrored {
+            let written = bindings.filter_map(|(place, writes)| writes.then_some(place));
+            // SAFETY: the caller's promise.
+            unsafe { self.reflect(written, false) };
+        }
+    }
+
+    /// Between two mirrored places it passes through a mirror, which one of them must have.
+    ///
+    /// # Safety
+    /// As [`hal::Batch::copy`].
+    pub unsafe fn copy(&mut self, dst: Place, src: Place) {
+        if dst.memory.is_mirrored() && src.memory.is_mirrored() {
+            let between = if dst.memory.lacks_mirror() { src } else { dst }.for_kernels();
+            // SAFETY: the caller's promise, and a mirror lives as long as its memory.
+            unsafe { self.copy_raw(between, src.raw()) };
+            self.barrier();
+            // SAFETY: as above.
+            return unsafe { self.copy_raw(dst.raw(), between) };
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.copy_raw(dst.raw(), src.raw()) };
     }
 
     /// # Safety
     /// As [`hal::Batch::copy`].
-    pub unsafe fn copy(&mut self, dst: hal::Range, src: hal::Range) {
+    unsafe fn copy_raw(&mut self, dst: hal::Range, src: hal::Range) {
         // SAFETY: the caller's promise.
         [dst, src].into_iter().for_each(|range| unsafe { self.add_range(range) });
         append(&mut self.operations, Operation::Copy);
@@ -107,9 +153,9 @@ impl Recording {
 
     /// # Safety
     /// As [`hal::Batch::write`].
-    pub unsafe fn write(&mut self, dst: hal::Range, bytes: &[u8]) {
+    pub unsafe fn write(&mut self, dst: Place, bytes: &[u8]) {
         // SAFETY: the caller's promise.
-        unsafe { self.add_range(dst) };
+        unsafe { self.add_range(dst.raw()) };
         self.push.extend_from_slice(bytes);
         append(&mut self.operations, Operation::Write);
     }
@@ -118,12 +164,12 @@ impl Recording {
     /// As [`hal::Batch::copy_rect`].
     pub unsafe fn copy_rect(
         &mut self,
-        dst: (hal::Range, Pitches),
-        src: (hal::Range, Pitches),
+        dst: (Place, Pitches),
+        src: (Place, Pitches),
         extent: Extent,
     ) {
         // SAFETY: the caller's promise.
-        [dst.0, src.0].into_iter().for_each(|range| unsafe { self.add_range(range) });
+        [dst.0, src.0].into_iter().for_each(|place| unsafe { self.add_range(place.raw()) });
         append(&mut self.operations, Operation::CopyRect(([dst.1, src.1], extent).into()));
     }
 
@@ -133,12 +179,17 @@ impl Recording {
         &mut self,
         image: &dyn hal::Image,
         area: Area,
-        packed: hal::Range,
+        packed: Place,
         to_image: bool,
     ) {
         // SAFETY: the caller's promise.
-        unsafe { self.add_range(packed) };
+        unsafe {
+            self.reflect(to_image.then_some(packed), true);
+            self.add_range(packed.for_kernels());
+        }
         append(&mut self.operations, Operation::CopyImage((image.into(), area, to_image).into()));
+        // SAFETY: the caller's promise.
+        unsafe { self.reflect((!to_image).then_some(packed), false) };
     }
 
     /// As [`hal::Batch::bind_textures`].
@@ -210,7 +261,7 @@ impl Recording {
                 Operation::CopyRect(ref rect) => {
                     let (pair, ([dst, src], extent)) = (next_ranges(2), **rect);
                     // SAFETY: promised when it was recorded.
-                    unsafe { batch.copy_rect((pair[0], dst), (pair[1], src), extent) }
+                    unsafe { play_rect(batch, (pair[0], dst), (pair[1], src), extent) }
                 }
                 Operation::CopyImage(ref copy) => {
                     let (image, area, to_image) = **copy;
@@ -233,4 +284,30 @@ impl Recording {
             }
         })
     }
+}
+
+/// Row by row, where the driver turns the rect down.
+///
+/// # Safety
+/// As [`hal::Batch::copy_rect`].
+unsafe fn play_rect(
+    batch: &mut dyn hal::Batch,
+    dst: (hal::Range, Pitches),
+    src: (hal::Range, Pitches),
+    extent: Extent,
+) -> Result<()> {
+    // SAFETY: the caller's promise.
+    if unsafe { batch.copy_rect(dst, src, extent) }? {
+        return Ok(());
+    }
+    let mut rows = (0..extent[2]).flat_map(|z| (0..extent[1]).map(move |y| [0, y, z]));
+    rows.try_for_each(|corner| {
+        let [dst, src] = [dst, src].map(|(range, pitches)| hal::Range {
+            offset: range.offset + pitches.offset_of(corner),
+            size: extent[0],
+            ..range
+        });
+        // SAFETY: the caller's promise, for one row.
+        unsafe { batch.copy(dst, src) }
+    })
 }

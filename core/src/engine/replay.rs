@@ -65,6 +65,7 @@ impl EngineStream {
             else {
                 return Ok(None);
             };
+            accesses.iter().try_for_each(|access| self.engine.prepare_for_kernels(access.span))?;
             if hazards.admit(accesses.iter().map(|access| (access.span.addresses(), access.writes)))
             {
                 recording.barrier();
@@ -80,17 +81,21 @@ impl EngineStream {
             unsafe {
                 recording.dispatch(
                     &*pipeline.raw,
-                    accesses.iter().map(|access| access.span.raw()),
+                    accesses.iter().map(|access| access.binding()),
                     &launch.push,
                     launch.groups,
                 )
             };
         }
         let hardware = &self.engine.hardware;
-        let prerecorded = hardware
-            .device
-            .prerecord(&|batch| recording.play(batch))
-            .map_err(|error| hardware.report(error))?;
+        let has_copies = storages.values().any(|(storage, _)| storage.span(0, 0).is_mirrored());
+        let prerecorded = match has_copies {
+            true => None,
+            false => hardware
+                .device
+                .prerecord(&|batch| recording.play(batch))
+                .map_err(|error| hardware.report(error))?,
+        };
         Ok(Some(Replay {
             recording,
             prerecorded,

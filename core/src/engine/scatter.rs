@@ -120,14 +120,14 @@ impl Batch {
             .span(run.hull.start, run.hull.end - run.hull.start)
             .window(blit::alignment(hardware));
         self.admit(hardware, &[dst.written()]);
-        let src = self.scratch.range(run.scratch_start, self.scratch.used() - run.scratch_start);
+        let src = self.scratch.place(run.scratch_start, self.scratch.used() - run.scratch_start);
         let values = [((table - run.scratch_start) / 4) as u32, 0, 0, 0];
         let params = Params { first: dst.offset as u32, end: 0, values };
         // SAFETY: the kernel's two bindings are aligned windows within the device's limits, and kept alive.
         unsafe {
             self.recording.dispatch(
                 hardware.blit(Blit::Scatter),
-                [dst.raw(), src],
+                [dst.written().binding(), (src, false)],
                 &params.bytes(),
                 [groups, 1, 1],
             )

@@ -1,6 +1,7 @@
 //! A buffer's memory, with what the lanes have done to it and which parts still owe their zeros.
 
 use super::heap::Allocation;
+use super::memory::{Binding, Place};
 use super::ranges::RangeSet;
 use crate::executor::{Marks, TIMELINES};
 use crate::hal::{self, Mapping};
@@ -132,10 +133,10 @@ impl<'a> Span<'a> {
     }
 
     #[inline]
-    pub fn raw(self) -> hal::Range<'a> {
+    pub fn place(self) -> Place<'a> {
         let allocation = &self.storage.allocation;
-        hal::Range {
-            buffer: &*allocation.block.buffer,
+        Place {
+            memory: &allocation.block.memory,
             offset: allocation.offset + self.offset,
             size: self.size,
         }
@@ -146,7 +147,7 @@ impl<'a> Span<'a> {
     pub fn mapping(self) -> Option<Mapping> {
         let mapping = self.storage.allocation.block.mapping?;
         // SAFETY: the span lies in the block, all of which is mapped.
-        let address = unsafe { mapping.address.add(self.raw().offset as usize) };
+        let address = unsafe { mapping.address.add(self.place().offset as usize) };
         Some(Mapping { address, ..mapping })
     }
 
@@ -154,9 +155,8 @@ impl<'a> Span<'a> {
         self.storage.allocation.block.kind == hal::MemoryKind::Host
     }
 
-    /// Whether a kernel that writes to it brings back all of its binding, over whatever the host has stored there.
     pub fn is_mirrored(self) -> bool {
-        self.raw().buffer.is_mirrored()
+        self.place().memory.is_mirrored()
     }
 
     /// `size` bytes from `skip` bytes in, or as many as there are.
@@ -201,4 +201,11 @@ fn cuts(mut range: Range<u64>, stride: u64) -> impl Iterator<Item = Range<u64>> 
 pub(super) struct Access<'a> {
     pub span: Span<'a>,
     pub writes: bool,
+}
+
+impl<'a> Access<'a> {
+    #[inline]
+    pub fn binding(self) -> Binding<'a> {
+        (self.span.place(), self.writes)
+    }
 }

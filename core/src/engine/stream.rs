@@ -105,6 +105,18 @@ impl EngineStream {
         Ok(())
     }
 
+    /// As [`Self::record`], for work on the stream's own lane that needs its memory where kernels can use it.
+    #[inline]
+    pub fn record_kernel(
+        &mut self,
+        accesses: &[Access],
+        scratch_bytes: u64,
+        operation: impl FnOnce(&Hardware, &mut Batch),
+    ) -> Result<()> {
+        accesses.iter().try_for_each(|access| self.engine.prepare_for_kernels(access.span))?;
+        self.record(self.lane, accesses, scratch_bytes, operation)
+    }
+
     /// The last operation that this stream recorded on `lane`.
     pub fn last_on(&self, lane: usize) -> Marks {
         let mut marks = Marks::default();

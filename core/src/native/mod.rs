@@ -79,16 +79,6 @@ pub fn c_string(text: &str) -> Result<CString> {
     CString::new(text).map_err(|_| error!(InvalidValue, "{text:?} has a NUL in it"))
 }
 
-/// For linking a whole module.
-pub fn not_an_object() -> Error {
-    error!(InvalidValue, "only modules that were compiled separately can be linked")
-}
-
-/// For running an object, or taking its binary.
-pub fn not_linked() -> Error {
-    error!(InvalidValue, "the module was compiled separately; link it first")
-}
-
 /// What a build makes: `T` is the builder's own.
 pub struct Built<T> {
     pub module: T,
@@ -105,9 +95,9 @@ impl<T> Built<T> {
 
 /// What one parameter of a native kernel gets.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Parameter<'a> {
+pub enum Parameter<'a, R = ()> {
     /// The dispatch's next range.
-    Range,
+    Range(R),
     Null,
     Local(u32),
     Value(&'a [u8]),
@@ -134,27 +124,34 @@ impl Shape {
         1 + (1..3).rfind(|&axis| grid[axis] > 1 || offset[axis] > 0).unwrap_or(0) as u16
     }
 
-    pub fn decode(encoded: &[u8]) -> Result<(Self, impl Iterator<Item = Parameter<'_>>)> {
-        let (shape, mut rest) = encoded
-            .split_at_checked(size_of::<Self>())
-            .ok_or_else(|| error!(Internal, "a native launch has no shape"))?;
-        let parameters = std::iter::from_fn(move || {
+    pub fn decode(encoded: &[u8]) -> Result<Self> {
+        let shape = encoded.get(..size_of::<Self>()).map(bytemuck::pod_read_unaligned);
+        shape.ok_or_else(|| error!(Internal, "a native launch has no shape"))
+    }
+
+    /// Those that follow the shape, with `ranges` in their places.
+    pub fn parameters<R>(
+        encoded: &[u8],
+        ranges: impl IntoIterator<Item = R>,
+    ) -> impl Iterator<Item = Parameter<'_, R>> {
+        let (mut rest, mut ranges) =
+            (encoded.get(size_of::<Self>()..).unwrap_or_default(), ranges.into_iter());
+        std::iter::from_fn(move || {
             let [tag, size]: [u32; 2] = bytemuck::pod_read_unaligned(rest.split_off(..8)?);
             Some(match tag {
-                0 => Parameter::Range,
+                0 => Parameter::Range(ranges.next()?),
                 1 => Parameter::Null,
                 2 => Parameter::Local(size),
                 _ => Parameter::Value(rest.split_off(..size as usize)?),
             })
-        });
-        Ok((bytemuck::pod_read_unaligned(shape), parameters))
+        })
     }
 }
 
 impl Parameter<'_> {
     pub(crate) fn append_to(self, encoded: &mut Vec<u8>) {
         let (head, value): ([u32; 2], &[u8]) = match self {
-            Self::Range => ([0, 0], &[]),
+            Self::Range(()) => ([0, 0], &[]),
             Self::Null => ([1, 0], &[]),
             Self::Local(size) => ([2, size], &[]),
             Self::Value(bytes) => ([3, bytes.len() as u32], bytes),

@@ -94,14 +94,14 @@ impl EngineStream {
         if path == CopyPath::Kernel {
             return self.copy_by_kernel(dst, src).map(|()| lane);
         }
-        // Such a copy passes through the device's side of the destination.
+        // Such a copy passes through a mirror.
         if dst.is_mirrored() && src.is_mirrored() {
             self.engine.prepare_for_kernels(dst)?;
         }
         self.record(lane, &accesses, 0, |hardware, batch| {
             batch.admit(hardware, &accesses);
             // SAFETY: both are kept alive, and the caller keeps them apart.
-            unsafe { batch.recording.copy(dst.raw(), src.raw()) };
+            unsafe { batch.recording.copy(dst.place(), src.place()) };
         })
         .map(|()| lane)
     }

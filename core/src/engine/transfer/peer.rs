@@ -15,7 +15,11 @@ impl Engine {
         };
         let pieces = EngineBuffer::of(dst).paired(dst.offset, from, src.offset, dst.size);
         for (to, from) in &pieces {
-            if !self.hardware.device.join_peer(to.raw().buffer, from.raw().buffer)? {
+            if !self
+                .hardware
+                .device
+                .join_peer(to.place().raw().buffer, from.place().raw().buffer)?
+            {
                 return Ok(false);
             }
         }
@@ -27,7 +31,7 @@ impl Engine {
                 stream.record(UPLOAD_LANE, &[to.written()], 0, |hardware, batch| {
                     batch.admit(hardware, &[to.written()]);
                     // SAFETY: the destination is kept alive, and the caller's source until the wait below.
-                    unsafe { batch.recording.copy(to.raw(), from.raw()) };
+                    unsafe { batch.recording.copy(to.place(), from.place()) };
                 })
             })
         });

@@ -107,12 +107,13 @@ impl EngineStream {
     fn read_inline(&mut self, src: Span, dst: Loan, by_kernel: bool) -> Result<()> {
         if by_kernel {
             self.engine.hardware.prepare_blit(Blit::Copy)?;
+            self.engine.prepare_for_kernels(src)?;
         }
         let window = src.window(blit::alignment(&self.engine.hardware));
         self.record(self.lane, &[window.read()], window.size + GRANULE, |hardware, batch| {
             batch.admit(hardware, &[window.read()]);
             let offset = batch.scratch.take(window.size, GRANULE);
-            let room = batch.scratch.range(offset, window.size);
+            let room = batch.scratch.place(offset, window.size);
             // SAFETY: the source is kept alive, the scratch belongs to the batch, and both are windows.
             unsafe {
                 match by_kernel {
@@ -120,10 +121,10 @@ impl EngineStream {
                         hardware,
                         &mut batch.recording,
                         room,
-                        window.raw(),
+                        window.place(),
                         0..window.size,
                     ),
-                    false => batch.recording.copy(room, window.raw()),
+                    false => batch.recording.copy(room, window.place()),
                 }
             }
             batch.deliver(offset + src.offset - window.offset, src.size, dst);

@@ -215,7 +215,7 @@ impl EngineStream {
             batch.admit(hardware, &accesses);
             // SAFETY: both are kept alive and apart, and the planner has checked the limits.
             unsafe {
-                batch.recording.copy_rect((dst.0.raw(), dst.1), (src.0.raw(), src.1), extent)
+                batch.recording.copy_rect((dst.0.place(), dst.1), (src.0.place(), src.1), extent)
             };
         })
         .map(|()| lane)

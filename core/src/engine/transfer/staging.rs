@@ -221,7 +221,7 @@ impl EngineStream {
                 self.record(DOWNLOAD_LANE, &accesses, 0, |hardware, batch| {
                     batch.admit(hardware, &accesses);
                     // SAFETY: both are kept alive, and apart.
-                    unsafe { batch.recording.copy(to.raw(), from.raw()) };
+                    unsafe { batch.recording.copy(to.place(), from.place()) };
                     batch.bulk_deliveries.push(BulkDelivery { rows, manner, crew: crew.clone() });
                 })?;
                 self.engine.flush(self.last_on(DOWNLOAD_LANE))?;

@@ -93,8 +93,7 @@ impl EngineStream {
         self.follow(self.marks().without(self.lane))?;
         self.engine.hardware.prepare_blit(Blit::Scatter)?;
         self.overwriting(span, |stream| {
-            stream.record(
-                stream.lane,
+            stream.record_kernel(
                 &[span.written()],
                 span.size + scatter::OVERHEAD,
                 |hardware, batch| {
@@ -141,7 +140,7 @@ impl EngineStream {
                 self.record(self.lane, &[dst.written()], 0, |hardware, batch| {
                     batch.admit(hardware, &[dst.written()]);
                     // SAFETY: the destination is kept alive, and the planner has checked its size and alignment.
-                    unsafe { batch.recording.write(dst.raw(), bytes) };
+                    unsafe { batch.recording.write(dst.place(), bytes) };
                 })
             }
             (WritePath::Packed, _) => {
@@ -185,18 +184,18 @@ impl EngineStream {
             let first = dst.offset - window.offset;
             let offset = batch.scratch.store(bytes, GRANULE, dst.offset % GRANULE) - first;
             batch.scratch.take(window.size - first - dst.size, 1);
-            let src = batch.scratch.range(offset, window.size);
+            let src = batch.scratch.place(offset, window.size);
             // SAFETY: the destination is kept alive, the scratch belongs to the batch, and both lie alike in a granule.
             unsafe {
                 match by_kernel {
                     true => blit::copy_window(
                         hardware,
                         &mut batch.recording,
-                        window.raw(),
+                        window.place(),
                         src,
                         first..first + dst.size,
                     ),
-                    false => batch.recording.copy(dst.raw(), src),
+                    false => batch.recording.copy(dst.place(), src),
                 }
             }
         })
