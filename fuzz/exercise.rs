@@ -29,7 +29,7 @@ pub fn exercise(bytes: &[u8]) -> Result<()> {
     let program = source
         .specialize(Some(&source.entry_points()[0]), &constants, None)?
         .with_binding_counts(&[2])?;
-    program.words_with_dense_bindings()?;
+    program.clamped()?.words_with_dense_bindings()?;
     let with_driver_images = program.to_opencl(Target::Nvidia, true);
     let program = softened(&program)?;
     program.to_opencl(Target::Cpu, true)?;

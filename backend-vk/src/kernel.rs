@@ -110,7 +110,9 @@ impl Kernel {
     }
 
     fn make_pipeline(&mut self, program: &Program, confined: bool) -> Result<()> {
-        let (device, words) = (&self.context.raw, program.words_with_dense_bindings()?);
+        let clamped = confined.then(|| program.clamped()).transpose()?;
+        let (device, words) =
+            (&self.context.raw, clamped.as_ref().unwrap_or(program).words_with_dense_bindings()?);
         // SAFETY: the module is whole, and the device has the capabilities that it declares.
         let module = unsafe {
             device.create_shader_module(&vk::ShaderModuleCreateInfo::default().code(&words), None)

@@ -7,6 +7,7 @@ mod device;
 mod external;
 mod features;
 mod fence;
+mod formats;
 mod image;
 mod instance;
 mod kernel;

@@ -14,7 +14,8 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
-/// After another queue has waited for this one, so many batches signal the semaphore themselves.
+/// After another queue has waited for this one, so many batches signal the semaphore themselves. Signalling can slow a
+/// submission, and without it a wait takes one more and covers the batches since. The count is not tuned.
 const SIGNALLING_BATCHES: u64 = 256;
 
 #[derive(Default)]

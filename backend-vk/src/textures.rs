@@ -2,7 +2,8 @@
 
 use crate::device::Device;
 use crate::failed;
-use crate::image::{self, Image};
+use crate::formats::create_info;
+use crate::image::Image;
 use ash::vk::{self, FormatFeatureFlags as Features, Handle, ImageUsageFlags as Usage};
 use gpuproxy_core::format::{Channels, Encoding, Format, TexelClass};
 use gpuproxy_core::hal::{self, downcast};
@@ -20,7 +21,7 @@ fn is_storage_format(format: Format) -> bool {
 
 impl hal::Images for Device {
     fn has(&self, shape: &ImageShape) -> bool {
-        image::create_info(&self.context, shape).is_some()
+        create_info(&self.context, shape).is_some()
     }
 
     fn create(&self, shape: &ImageShape, origin: Option<Origin>) -> Result<Box<dyn hal::Image>> {

@@ -27,14 +27,11 @@ struct Walk<'a> {
 
 impl Walk<'_> {
     /// `matrix` is the stride that the member gives a matrix, and whether that is between rows.
-    fn visit(&mut self, ty: Id, offset: u64, matrix: Option<(u64, bool)>) -> Result<()> {
+    fn visit(&mut self, ty: Id, offset: u64, matrix: Option<(u32, bool)>) -> Result<()> {
         let Program { module, constants, layouts, .. } = self.program;
         self.steps += 1;
         let scalar = match module.ty(ty)? {
             _ if self.steps > MAX_STEPS => return Ok(()),
-            Type::Int { bits, signed: true } => ScalarType::Signed(bits),
-            Type::Int { bits, signed: false } => ScalarType::Unsigned(bits),
-            Type::Float { bits } => ScalarType::Float(bits),
             Type::Vector { element, count } => {
                 return self.visit_each(element, offset, count, layouts.get(element)?.size, None);
             }
@@ -44,7 +41,7 @@ impl Walk<'_> {
                 else {
                     return Ok(());
                 };
-                let size = layouts.get(element)?.size;
+                let (size, stride) = (layouts.get(element)?.size, stride.into());
                 let (across, down) = if is_row_major { (size, stride) } else { (stride, size) };
                 return (0..u64::from(count)).try_for_each(|at| {
                     self.visit_each(element, offset + at * across, rows, down, None)
@@ -61,23 +58,21 @@ impl Walk<'_> {
             Type::Struct { members } => {
                 return (0..).zip(members).take(MAX_STEPS - self.steps).try_for_each(
                     |(index, &member)| {
-                        let decoration = |which| module.member_decoration(ty, index, which);
-                        let matrix = decoration(Decoration::MatrixStride).map(|stride| {
-                            (stride.into(), decoration(Decoration::RowMajor).is_some())
-                        });
+                        let skip =
+                            module.member_decoration(ty, index, Decoration::Offset).unwrap_or(0);
                         self.visit(
                             member,
-                            offset + u64::from(decoration(Decoration::Offset).unwrap_or(0)),
-                            matrix,
+                            offset + u64::from(skip),
+                            module.matrix_layout(ty, index),
                         )
                     },
                 );
             }
-            _ => return Ok(()),
+            other => other.number(),
         };
         // A runtime array comes last.
         if self.found.stride == 0 { &mut self.found.fixed } else { &mut self.found.repeated }
-            .push((offset, scalar));
+            .extend(scalar.map(|scalar| (offset, scalar)));
         Ok(())
     }
 
@@ -87,7 +82,7 @@ impl Walk<'_> {
         offset: u64,
         count: u32,
         stride: u64,
-        matrix: Option<(u64, bool)>,
+        matrix: Option<(u32, bool)>,
     ) -> Result<()> {
         (0..u64::from(count))
             .take(MAX_STEPS.saturating_sub(self.steps))

@@ -118,3 +118,35 @@ pub(crate) fn encode(words: &mut Vec<u32>, op: Op, operands: &[u32]) {
     words.push((operands.len() as u32 + 1) << 16 | op as u32);
     words.extend_from_slice(operands);
 }
+
+/// Those from word `at` on, up to any that is damaged.
+pub(crate) fn walk(words: &[u32], mut at: usize) -> impl Iterator<Item = Instruction<'_>> + Clone {
+    std::iter::from_fn(move || {
+        words.get(at)?;
+        let instruction = Instruction::decode(words, at).ok()?;
+        at += instruction.words.len();
+        Some(instruction)
+    })
+}
+
+/// Gives a rewrite its new ids.
+#[derive(Default)]
+pub(crate) struct Ids {
+    pub bound: Id,
+}
+
+impl Ids {
+    /// A bound that has run out is refused when the module is read again.
+    pub fn fresh(&mut self) -> Id {
+        let id = self.bound;
+        self.bound = id.saturating_add(1);
+        id
+    }
+
+    /// Appends an instruction with a new result. `ty` is zero for a type's declaration.
+    pub fn emit(&mut self, words: &mut Vec<u32>, op: Op, ty: Id, operands: &[u32]) -> Id {
+        let id = self.fresh();
+        encode(words, op, &[&[ty, id][usize::from(ty == 0)..], operands].concat());
+        id
+    }
+}

@@ -17,9 +17,15 @@ pub(crate) struct Extent {
     /// To the end of the last byte in use, by the Offset and stride decorations where it has them.
     /// A runtime array counts as empty.
     pub size: u64,
+    /// In a variable, where no decoration counts and each part is aligned: a `vec3` takes as much as a `vec4`.
+    pub padded: u64,
     /// What a host compiler may round the size up to.
     pub align: u64,
     depth: u32,
+}
+
+pub(crate) fn aligned(size: u64, alignment: u64) -> u64 {
+    size.checked_next_multiple_of(alignment.max(1)).unwrap_or(u64::MAX)
 }
 
 #[derive(Clone, Default)]
@@ -32,7 +38,10 @@ impl Layouts {
         for declaration in module.globals() {
             let id = declaration.result;
             if declaration.op == Op::TypeForwardPointer {
-                layouts.0.insert(declaration.operand(0), Extent { size: 8, align: 8, depth: 0 });
+                layouts.0.insert(
+                    declaration.operand(0),
+                    Extent { size: 8, padded: 8, align: 8, depth: 0 },
+                );
             } else if declaration.op.is_type() && id != 0 {
                 let mut extent = layouts.of_declaration(module, constants, id)?;
                 extent.depth += 1;
@@ -53,7 +62,7 @@ impl Layouts {
     }
 
     fn of_declaration(&self, module: &Module, constants: &Constants, id: Id) -> Result<Extent> {
-        let scalar = |size| Extent { size, align: size, depth: 0 };
+        let scalar = |size| Extent { size, padded: size, align: size, depth: 0 };
         Ok(match module.ty(id)? {
             Type::Void | Type::Opaque(_) => Extent::default(),
             Type::Bool => scalar(4),
@@ -62,20 +71,26 @@ impl Layouts {
             Type::Vector { element, count } => {
                 let element = self.get(element)?;
                 let lanes = |count: u32| element.size.saturating_mul(count.into());
-                Extent { size: lanes(count), align: lanes(count.next_power_of_two()), ..element }
+                let padded = lanes(count.next_power_of_two());
+                Extent { size: lanes(count), padded, align: padded, ..element }
             }
             Type::Matrix { column, count } => {
                 let column = self.get(column)?;
-                Extent { size: column.size.saturating_mul(count.into()), ..column }
+                let [size, padded] =
+                    [column.size, column.padded].map(|it| it.saturating_mul(count.into()));
+                Extent { size, padded, ..column }
             }
             Type::Array { element, length } => {
                 let element = self.get(element)?;
-                let Some(length) = length else { return Ok(Extent { size: 0, ..element }) };
+                let Some(length) = length else {
+                    return Ok(Extent { size: 0, padded: 0, ..element });
+                };
                 let length = constants.array_length(length)?;
                 let stride =
                     module.decoration(id, Decoration::ArrayStride).map_or(element.size, u64::from);
                 Extent {
                     size: stride.saturating_mul(u64::from(length) - 1).saturating_add(element.size),
+                    padded: element.padded.saturating_mul(length.into()),
                     ..element
                 }
             }
@@ -89,10 +104,12 @@ impl Layouts {
                     let size =
                         member.size.saturating_add(self.matrix_padding(module, id, index, ty)?);
                     whole.size = whole.size.max(offset.saturating_add(size));
+                    whole.padded =
+                        aligned(whole.padded, member.align).saturating_add(member.padded);
                     whole.align = whole.align.max(member.align);
                     whole.depth = whole.depth.max(member.depth);
                 }
-                whole
+                Extent { padded: aligned(whole.padded, whole.align), ..whole }
             }
         })
     }
@@ -105,17 +122,14 @@ impl Layouts {
         member: u32,
         mut ty: Id,
     ) -> Result<u64> {
-        let decoration = |decoration| module.member_decoration(structure, member, decoration);
-        let Some(stride) = decoration(Decoration::MatrixStride) else { return Ok(0) };
+        let Some((stride, is_row_major)) = module.matrix_layout(structure, member) else {
+            return Ok(0);
+        };
         while let Type::Array { element, length: Some(_) } = module.ty(ty)? {
             ty = element;
         }
         let Type::Matrix { column, count } = module.ty(ty)? else { return Ok(0) };
-        let lines = if decoration(Decoration::RowMajor).is_some() {
-            module.lanes(column)?.1
-        } else {
-            count
-        };
+        let lines = if is_row_major { module.lanes(column)?.1 } else { count };
         let line_size = self.get(ty)?.size / u64::from(lines);
         Ok(u64::from(stride).saturating_sub(line_size) * u64::from(lines - 1))
     }

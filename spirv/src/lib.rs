@@ -1,4 +1,4 @@
-//! Reads Vulkan-flavour SPIR-V and WGSL, and says what a kernel in them needs.
+//! Reads Vulkan-flavour SPIR-V and WGSL, says what a kernel in them needs, rewrites it, and translates it to OpenCL C.
 //!
 //! A [`Source`] is a file as the user gave it. [`Source::specialize`] fixes an entry point and the
 //! specialization constants, and yields a [`Program`], which is what backends build.
@@ -6,6 +6,7 @@
 
 mod access;
 mod arrays;
+mod clamp;
 mod constants;
 mod contents;
 mod error;

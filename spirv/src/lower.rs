@@ -1,7 +1,7 @@
 //! Rewrites `SPV_VALVE_mixed_float_dot_product`, which llama.cpp's kernels use, as plain arithmetic. Every
 //! backend can then run it, and the grammar, which lacks it, never sees it.
 
-use crate::instruction::encode;
+use crate::instruction::{Ids, encode};
 use crate::module::{BOUND_WORD, HEADER_WORDS};
 use rspirv::spirv::{Capability, Op};
 
@@ -16,7 +16,7 @@ pub(crate) fn mixed_dot_products(words: Vec<u32>) -> Vec<u32> {
     if !rest.windows(2).take(256).any(|pair| pair == declaration) {
         return words;
     }
-    let (mut lowered, mut half) = (header.to_vec(), 0);
+    let (mut lowered, mut half, mut ids) = (header.to_vec(), 0, Ids { bound: header[BOUND_WORD] });
     while let Some((instruction @ [first, operands @ ..], after)) =
         rest.first().and_then(|first| rest.split_at_checked(*first as usize >> 16))
     {
@@ -31,12 +31,8 @@ pub(crate) fn mixed_dot_products(words: Vec<u32>) -> Vec<u32> {
             (None, &[float, result, left, right, mut sum])
                 if first & 0xffff == HALF_DOT_INTO_FLOAT =>
             {
-                let mut compute = |op, ty, operands: &[u32]| {
-                    let id = lowered[BOUND_WORD];
-                    lowered[BOUND_WORD] = id.saturating_add(1);
-                    encode(&mut lowered, op, &[&[ty, id], operands].concat());
-                    id
-                };
+                let mut compute =
+                    |op, ty, operands: &[u32]| ids.emit(&mut lowered, op, ty, operands);
                 for lane in 0..2 {
                     let factors = [left, right].map(|vector| {
                         let narrow = compute(Op::CompositeExtract, half, &[vector, lane]);
@@ -56,5 +52,6 @@ pub(crate) fn mixed_dot_products(words: Vec<u32>) -> Vec<u32> {
         }
     }
     lowered.extend_from_slice(rest);
+    lowered[BOUND_WORD] = ids.bound;
     lowered
 }

@@ -3,7 +3,7 @@
 //! This is no full validator: real compilers' output fails those and runs well.
 
 use crate::error::malformed;
-use crate::instruction::{Id, Instruction};
+use crate::instruction::{Id, Ids, Instruction, walk};
 use crate::{Error, Result};
 use rspirv::grammar::reflect::is_block_terminator;
 use rspirv::spirv::{Capability, Decoration, ExecutionModel, MAGIC_NUMBER, Op};
@@ -157,6 +157,10 @@ impl Module {
         Ok(())
     }
 
+    pub fn new_ids(&self) -> Ids {
+        Ids { bound: self.words[BOUND_WORD] }
+    }
+
     /// Major and minor.
     pub fn version(&self) -> (u8, u8) {
         let [_, major, minor, _] = self.words[1].to_be_bytes();
@@ -164,13 +168,7 @@ impl Module {
     }
 
     fn span(&self, span: Range<usize>) -> impl Iterator<Item = Instruction<'_>> + Clone {
-        let (words, mut at) = (&self.words[..span.end], span.start);
-        std::iter::from_fn(move || {
-            words.get(at)?;
-            let instruction = Instruction::decode(words, at).ok()?;
-            at += instruction.words.len();
-            Some(instruction)
-        })
+        walk(&self.words[..span.end], span.start)
     }
 
     pub fn instructions(&self) -> impl Iterator<Item = Instruction<'_>> {
@@ -203,6 +201,12 @@ impl Module {
 
     pub fn member_decoration(&self, id: Id, member: u32, decoration: Decoration) -> Option<u32> {
         self.decorations.get(&(id, member, decoration as u32)).copied()
+    }
+
+    /// The stride of the matrices in a struct's member, and whether that is between rows.
+    pub fn matrix_layout(&self, structure: Id, member: u32) -> Option<(u32, bool)> {
+        let decoration = |which| self.member_decoration(structure, member, which);
+        Some((decoration(Decoration::MatrixStride)?, decoration(Decoration::RowMajor).is_some()))
     }
 
     pub fn is_coherent(&self, variable: Id) -> bool {

@@ -5,7 +5,7 @@ use crate::instruction::{Id, encode};
 use crate::layout::Layouts;
 use crate::module::Module;
 use crate::reflect::{Reflector, slot_of};
-use crate::{Error, Interface, Result, Slot, SoftTexture, arrays, images, window};
+use crate::{Error, Interface, Result, Slot, SoftTexture, arrays, clamp, images, window};
 use rspirv::spirv::{Capability, Decoration, ExecutionModel, Op};
 
 #[derive(Clone)]
@@ -67,13 +67,30 @@ impl Program {
                 .find(|(it, _)| it.slot == slot)
                 .map_or(1, |it| *it.1)
         };
-        Self::new(arrays::close(&self.module, count_of)?, &self.interface.entry)
+        let closed = Self::new(arrays::close(&self.module, count_of)?, &self.interface.entry)?;
+        // An open array may share its binding with one that has a length.
+        for ((open, binding), &given) in
+            self.interface.bindings.iter().zip(&closed.interface.bindings).zip(counts)
+        {
+            if open.count.is_none() && binding.elements() > given as usize {
+                let (slot, needed) = (binding.slot, binding.elements());
+                return Err(Error::BadValue(format!(
+                    "{slot} needs at least {needed} elements, but {given} were given"
+                )));
+            }
+        }
+        Ok(closed)
     }
 
     /// The program as it runs on one part of a larger grid. Unless it never asks where in the grid it is, it takes a
     /// [`GridWindow`](crate::GridWindow): at the end of its push constants if they grow, and otherwise as its last binding.
     pub fn windowed(&self, max_push_size: u32) -> Result<Self> {
         Self::new(window::rewrite(self, max_push_size)?, &self.interface.entry)
+    }
+
+    /// The program with each index kept inside its array of bindings or its variable.
+    pub fn clamped(&self) -> Result<Self> {
+        Self::new(clamp::rewrite(self)?, &self.interface.entry)
     }
 
     /// False only if its groups give the same results when they are launched a few at a time.

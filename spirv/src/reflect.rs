@@ -5,7 +5,7 @@ use crate::constants::Constants;
 use crate::error::malformed;
 use crate::images::{self, ImageFlow};
 use crate::instruction::Id;
-use crate::layout::Layouts;
+use crate::layout::{Layouts, aligned};
 use crate::module::Module;
 use crate::types::Type;
 use crate::{Binding, BindingKind, Error, Interface, PushBlock, Result, Slot};
@@ -44,7 +44,8 @@ impl Reflector<'_> {
                     interface.shared_memory = interface.shared_memory.max(extent.size);
                 }
                 StorageClass::Workgroup => {
-                    interface.shared_memory = interface.shared_memory.saturating_add(extent.size);
+                    interface.shared_memory = aligned(interface.shared_memory, extent.align)
+                        .saturating_add(extent.padded);
                 }
                 StorageClass::Uniform
                 | StorageClass::StorageBuffer

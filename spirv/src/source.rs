@@ -67,8 +67,8 @@ impl Source {
         &self.constants
     }
 
-    /// `entry` may be left out where there is only one. A `workgroup_size` sets the constants that the
-    /// kernel sizes its groups by, and must agree with any axis that the kernel fixes.
+    /// `entry` may be left out where there is only one. A `workgroup_size` sets the constants that a
+    /// SPIR-V kernel sizes its groups by, and must agree with any other axis.
     pub fn specialize(
         &self,
         entry: Option<&str>,

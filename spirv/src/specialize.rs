@@ -1,10 +1,9 @@
 //! Specialization constants: listing them, and writing the caller's values into a module.
 
-use crate::constants::{float_to_bits, sign_extend, truncate};
+use crate::constants::{float_from_bits, float_to_bits, sign_extend, truncate};
 use crate::instruction::{Id, encode};
 use crate::module::Module;
 use crate::reflect::{Dimension, workgroup_dimensions};
-use crate::types::Type;
 use crate::{Error, Result};
 use rspirv::spirv::{Decoration, Op};
 use rustc_hash::FxHashMap;
@@ -71,7 +70,8 @@ impl ConstantInfo {
         };
         let bits = whole.map(|whole| whole as u64);
         match self.ty {
-            ScalarType::Float(width) => Some(float_to_bits(real, width)),
+            ScalarType::Float(width) => Some(float_to_bits(real, width))
+                .filter(|&bits| float_from_bits(bits, width).is_finite() || !real.is_finite()),
             ScalarType::Bool => bits.filter(|&bits| bits <= 1),
             ScalarType::Unsigned(width) => bits.filter(|&bits| truncate(bits, width) == bits),
             ScalarType::Signed(width) => {
@@ -124,12 +124,7 @@ pub(crate) fn declared(module: &Module) -> Result<Vec<(Id, ConstantInfo)>> {
             continue;
         }
         let Some(id) = module.decoration(global.result, Decoration::SpecId) else { continue };
-        let ty = match module.ty(global.result_type)? {
-            Type::Int { bits, signed: true } => ScalarType::Signed(bits),
-            Type::Int { bits, signed: false } => ScalarType::Unsigned(bits),
-            Type::Float { bits } => ScalarType::Float(bits),
-            _ => ScalarType::Bool,
-        };
+        let ty = module.ty(global.result_type)?.number().unwrap_or(ScalarType::Bool);
         let name = module.name(global.result).unwrap_or_default().into();
         found.push((global.result, ConstantInfo { id: Some(id), name, ty, is_required: false }));
     }

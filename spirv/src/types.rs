@@ -1,9 +1,9 @@
 //! Type declarations, decoded.
 
-use crate::Result;
 use crate::error::malformed;
 use crate::instruction::Id;
 use crate::module::Module;
+use crate::{Result, ScalarType};
 use rspirv::spirv::{Op, StorageClass};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +39,18 @@ pub(crate) enum Type<'a> {
     },
     /// An image, a sampler or another type without a layout.
     Opaque(Op),
+}
+
+impl Type<'_> {
+    /// `None` unless it is an integer or a real number.
+    pub fn number(self) -> Option<ScalarType> {
+        match self {
+            Self::Int { bits, signed: true } => Some(ScalarType::Signed(bits)),
+            Self::Int { bits, signed: false } => Some(ScalarType::Unsigned(bits)),
+            Self::Float { bits } => Some(ScalarType::Float(bits)),
+            _ => None,
+        }
+    }
 }
 
 impl Module {

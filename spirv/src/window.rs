@@ -7,7 +7,7 @@
 //! each short group costs NVIDIA's OpenCL 6%.
 
 use crate::access::{derives_pointer, global_accesses};
-use crate::instruction::{Id, Instruction, encode};
+use crate::instruction::{Id, Ids, Instruction, encode};
 use crate::module::{BOUND_WORD, Module};
 use crate::types::Type;
 use crate::{Error, Hidden, Program, Result};
@@ -40,7 +40,7 @@ const WINDOWED: [BuiltIn; 3] =
 /// What the rewrite adds, by the section that it goes in.
 #[derive(Default)]
 struct Additions {
-    next_id: Id,
+    ids: Ids,
     annotations: Vec<u32>,
     declarations: Vec<u32>,
     prologue: Vec<u32>,
@@ -59,28 +59,18 @@ struct PushRoom {
 }
 
 impl Additions {
-    fn id(&mut self) -> Id {
-        self.next_id += 1;
-        self.next_id - 1
-    }
-
     fn declare_type(&mut self, op: Op, operands: &[u32]) -> Id {
-        let id = self.id();
-        encode(&mut self.declarations, op, &[&[id], operands].concat());
-        id
+        self.ids.emit(&mut self.declarations, op, 0, operands)
     }
 
     fn declare(&mut self, op: Op, ty: Id, operand: u32) -> Id {
-        let id = self.id();
-        encode(&mut self.declarations, op, &[ty, id, operand]);
+        let id = self.ids.emit(&mut self.declarations, op, ty, &[operand]);
         self.variables.extend((op == Op::Variable).then_some(id));
         id
     }
 
     fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        let id = self.id();
-        encode(&mut self.prologue, op, &[&[ty, id], operands].concat());
-        id
+        self.ids.emit(&mut self.prologue, op, ty, operands)
     }
 
     fn private_pointer(&mut self, pointee: Id) -> Id {
@@ -104,8 +94,7 @@ impl Additions {
         let block = self.declare_type(Op::TypeStruct, &[own_members, &[vector; 3]].concat());
         let [pointer, to_member] =
             [block, vector].map(|pointee| self.declare_type(Op::TypePointer, &[class, pointee]));
-        let variable = self.id();
-        encode(&mut self.declarations, Op::Variable, &[pointer, variable, class]);
+        let variable = self.ids.emit(&mut self.declarations, Op::Variable, pointer, &[class]);
         encode(&mut self.annotations, Op::Decorate, &[block, Decoration::Block as u32]);
         let is_of_own = |it: &Instruction| {
             it.op == Op::MemberDecorate && own.is_some_and(|own| own.result == it.operand(0))
@@ -193,7 +182,7 @@ fn push_room(program: &Program, max_push_size: u32) -> Result<Option<PushRoom>> 
 pub(crate) fn rewrite(program: &Program, max_push_size: u32) -> Result<Module> {
     let (module, entry, room) =
         (&program.module, program.function, push_room(program, max_push_size)?);
-    let mut added = Additions { next_id: module.words[BOUND_WORD], ..Additions::default() };
+    let mut added = Additions { ids: module.new_ids(), ..Additions::default() };
     let mut block = None;
     for (variable, access) in global_accesses(module, entry)? {
         let built_in = module.decoration(variable, Decoration::BuiltIn);
@@ -217,7 +206,7 @@ pub(crate) fn rewrite(program: &Program, max_push_size: u32) -> Result<Module> {
     let mut splicer =
         Splicer { module, entry, added, function: 0, redirected: FxHashSet::default() };
     let mut words = module.rewritten(|instruction, words| splicer.splice(instruction, words))?;
-    words[BOUND_WORD] = splicer.added.next_id;
+    words[BOUND_WORD] = splicer.added.ids.bound;
     Module::from_words(words)
 }
 

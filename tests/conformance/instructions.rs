@@ -15,7 +15,7 @@ fn integers_of_every_width_wrap_and_keep_their_signs() {
 fn floats_matrices_and_the_standard_functions_are_right() {
     ["floats", "floats.optimized"]
         .into_iter()
-        .for_each(|name| assert_eq!(Rig::open().run_checks(name, 1), 104));
+        .for_each(|name| assert_eq!(Rig::open().run_checks(name, 1), 105));
 }
 
 #[test]
@@ -113,12 +113,12 @@ fn what_only_an_assembler_writes_works() {
     assert_eq!(rig.read::<f32>(&sum), [1_048_585.5]);
 }
 
-/// Vulkan leaves this to the driver, whose private and shared memory are not the process's.
 #[test]
-fn a_wild_index_into_a_variable_reaches_nothing_else() {
+fn a_wild_index_into_a_variable_or_an_array_of_bindings_reaches_nothing_else() {
     let rig = Rig::open();
-    let index = if rig.device.adapter().backend() == "vulkan" { 2 } else { 1 << 29 };
-    let values = rig.buffer(&[index, 1_u32, 2, 3]);
-    rig.run(&rig.kernel("wild_index"), 1, &[&values]);
-    assert_eq!(rig.read::<u32>(&values)[2..], [2, 3]);
+    let (values, terms) = (rig.buffer(&[200_000_000, 1_u32, 2, 3]), [rig.zeros(4), rig.zeros(4)]);
+    let args = [Arg::buffer(0, &values), Arg::buffer(1, &terms[0]), Arg::buffer(1, &terms[1])];
+    rig.queue.launch(&rig.kernel("wild_index"), [1; 3], &args).unwrap();
+    assert_eq!(rig.read::<u32>(&values)[1..], [14, 2, 3]);
+    assert_eq!(terms.map(|term| rig.read::<u32>(&term)[0]), [0, 9]);
 }

@@ -1,5 +1,7 @@
 use crate::{KIB, assert_fails};
-use gpuproxy::{Arg, ErrorKind, Features, Kernel, Slot};
+use gpuproxy::{
+    Arg, Constant, ConstantKey, ConstantValue, ErrorKind, Features, Kernel, KernelDesc, Slot,
+};
 use gpuproxy_tests::{Disguise, Rig, each_rig};
 use half::f16;
 
@@ -50,6 +52,27 @@ fn the_launch_decides_the_length_of_an_open_array_of_bindings() {
         }
         assert_eq!(buffers.map(|buffer| rig.read::<u32>(&buffer)[0]), [101, 2, 603]);
     });
+}
+
+#[test]
+fn what_a_driver_would_crash_on_or_round_to_infinity_is_refused() {
+    let rig = Rig::open();
+    let (module, zeros) = (rig.module("aliased_array").unwrap(), rig.zeros(4));
+    let with = |id, value| {
+        let constants = &[Constant { key: ConstantKey::Id(id), value }];
+        module.create_kernel(None, &KernelDesc { constants, workgroup_size: None })
+    };
+    // They would fit, but for their padding.
+    let vectors = rig.device.info().limits.max_shared_memory / 14;
+    assert_fails(with(0, ConstantValue::Int(vectors.into())), ErrorKind::Limit, &["shared memory"]);
+    assert_fails(with(1, ConstantValue::Float(1e300)), ErrorKind::InvalidValue, &["GAIN", "f32"]);
+    let (kernel, arg) = (with(1, ConstantValue::Float(3.0)).unwrap(), Arg::buffer(0, &zeros));
+    let launch =
+        |args: &[Arg]| rig.queue.launch(&kernel, [1; 3], args).and_then(|()| rig.queue.finish());
+    assert_fails(launch(&[arg]), ErrorKind::InvalidValue, &["at least 2"]);
+    let value = rig.zeros(4);
+    launch(&[arg, Arg::buffer(0, &value)]).unwrap();
+    assert_eq!(rig.read::<f32>(&value), [3.0]);
 }
 
 #[test]

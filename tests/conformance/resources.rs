@@ -2,7 +2,7 @@
 
 use crate::{MIB, after_slow, assert_fails};
 use gpuproxy::c::{GP_ERROR_FORKED, gp_queue_finish};
-use gpuproxy::{Arg, ErrorKind};
+use gpuproxy::{Arg, Constant, ConstantKey, ConstantValue, ErrorKind, KernelDesc};
 use gpuproxy_tests::{Rig, in_own_process, resident_bytes};
 use std::time::Duration;
 use std::{fs, thread};
@@ -43,6 +43,14 @@ fn making_and_dropping_a_kernel_keeps_memory_flat() {
                 module.create_kernel(None, &Default::default()).unwrap()
             )) < 16 * MIB as u64
         );
+        // More than the engine remembers, so that the driver makes and frees each.
+        let (module, mut gains) = (Rig::unshared().module("constants").unwrap(), (0..17).cycle());
+        let another = || {
+            let value = ConstantValue::Int(gains.next().unwrap());
+            let constants = &[Constant { key: ConstantKey::Id(1), value }];
+            module.create_kernel(None, &KernelDesc { constants, workgroup_size: None }).unwrap();
+        };
+        assert!(memory_growth(1000, another) < 4 * MIB as u64);
     });
 }
 

@@ -11,6 +11,7 @@ void rounding() {
     NEAR(mod(F(-1.0), F(3.0)), 2.0); NEAR(sign(F(-3.0)), -1.0); NEAR(abs(F(-3.0)), 3.0);
     float whole;
     NEAR(modf(F(-2.25), whole), -0.25); NEAR(whole, -2.0);
+    NEAR(modf(uintBitsToFloat(U(0x7f800000)), whole), 0.0);
     int exponent;
     NEAR(frexp(F(24.0), exponent), 0.75); SAME(exponent, 5); NEAR(ldexp(F(0.75), I(5)), 24.0);
     SAME(int(F(-2.9)), -2); SAME(uint(F(3e9)), 3000000000u); NEAR(float(I(-3)), -3.0); NEAR(float(U(-1)), 4294967296.0);

@@ -21,5 +21,5 @@ void main() {
         textureLodOffset(numbers, (vec2(at) + 0.5) / vec2(size), 0, ivec2(-1, 2)).x,
         texelFetchOffset(numbers, at / 2, 0, ivec2(1, 2)).x,
         imageLoad(tally, 3 - at).x,
-        textureQueryLevels(numbers));
+        textureQueryLevels(numbers) + texelFetch(numbers, at, 1 + index).x);
 }

@@ -172,7 +172,8 @@ fn image_element(image: u32, partner: u32, coordinate: vec4u, offset: vec4u, val
 }
 
 fn image_load(image: u32, partner: u32, coordinate: vec4u, offset: vec4u, values: vec4u, opcode: u32) -> vec4u {
-    return texel_at(image, coordinate.xyz + offset.xyz);
+    // Another level is outside the image.
+    return texel_at(image, select(vec3(0xffffffffu), coordinate.xyz + offset.xyz, values.x == 0u));
 }
 
 fn image_store(image: u32, partner: u32, coordinate: vec4u, offset: vec4u, values: vec4u, opcode: u32) -> vec4u {

@@ -18,7 +18,7 @@ pub(crate) enum Action {
     Element,
 }
 
-/// An id of zero stands for none. An image has one level, so a level of detail is ignored.
+/// An id of zero stands for none. An image has one level, which a sample takes whatever level it asks for.
 #[derive(Clone, Copy)]
 pub(crate) struct Operation {
     pub action: Action,
@@ -26,7 +26,7 @@ pub(crate) struct Operation {
     pub image: Id,
     pub coordinate: Id,
     pub offset: Id,
-    /// The texel to store, the component to gather, or an atomic's operand and then its comparator.
+    /// The level to load from, the texel to store, the component to gather, or an atomic's operand and then its comparator.
     pub values: [Id; 2],
 }
 
@@ -39,7 +39,7 @@ impl Operation {
         let [image, coordinate, third, fourth, fifth, sixth] =
             [0, 1, 2, 3, 4, 5].map(|index| instruction.operand(index));
         let bare = |action| Self::bare(action, image);
-        let (action, value, mask_at) = match instruction.op {
+        let (action, mut value, mask_at) = match instruction.op {
             Op::ImageFetch | Op::ImageRead => (Action::Load, 0, 2),
             Op::ImageWrite => (Action::Store, third, 3),
             Op::ImageSampleExplicitLod => (Action::Sample, 0, 2),
@@ -63,6 +63,9 @@ impl Operation {
         let mask = ImageOperands::from_bits_retain(instruction.operand(mask_at));
         if mask.intersects(ImageOperands::CONST_OFFSETS | ImageOperands::OFFSETS) {
             return Err(Error::Unsupported("a gather cannot take four offsets".into()));
+        }
+        if action == Action::Load && mask.contains(ImageOperands::LOD) {
+            value = instruction.operand(mask_at + 1);
         }
         let before_offset = (mask & (ImageOperands::BIAS | ImageOperands::LOD)).bits().count_ones()
             + 2 * u32::from(mask.contains(ImageOperands::GRAD));

@@ -8,7 +8,7 @@ use super::library::Library;
 use super::{Action, IMAGE_CAPABILITIES, Operation};
 use crate::access::reachable_functions;
 use crate::format::Format;
-use crate::instruction::{Id, Instruction, encode};
+use crate::instruction::{Id, Ids, Instruction, encode, walk};
 use crate::module::{BOUND_WORD, HEADER_WORDS, Module};
 use crate::reflect::slot_of;
 use crate::types::Type;
@@ -31,7 +31,7 @@ struct Softener<'a> {
     program: &'a Program,
     module: &'a Module,
     library: Library,
-    next_id: Id,
+    ids: Ids,
     globals: Vec<u32>,
     functions: Vec<u32>,
     numbers: FxHashMap<u32, Id>,
@@ -51,7 +51,7 @@ pub(crate) fn soften(program: &Program, textures: &[SoftTexture]) -> Result<Modu
     let mut softener = Softener {
         program,
         module,
-        next_id: library.bound,
+        ids: Ids { bound: library.bound },
         library,
         globals: module.words[..HEADER_WORDS].to_vec(),
         functions: Vec::new(),
@@ -64,24 +64,19 @@ pub(crate) fn soften(program: &Program, textures: &[SoftTexture]) -> Result<Modu
     for function in reachable_functions(module, program.function)? {
         module.function(function)?.filter(is_kept).try_for_each(|it| softener.instruction(it))?;
     }
-    let Softener { mut globals, functions, library, actions, next_id, .. } = softener;
+    let Softener { mut globals, functions, library, actions, ids, .. } = softener;
     globals.extend(functions);
     library.append_functions(&actions, &mut globals)?;
-    (globals[1], globals[BOUND_WORD]) = (globals[1].max(MIN_VERSION), next_id);
-    Module::from_words(without_stray_annotations(&globals)?)
+    (globals[1], globals[BOUND_WORD]) = (globals[1].max(MIN_VERSION), ids.bound);
+    Module::from_words(without_stray_annotations(&globals))
 }
 
 /// Drops the names and decorations of what is no longer there.
-fn without_stray_annotations(words: &[u32]) -> Result<Vec<u32>> {
-    let (mut all, mut at) = (Vec::new(), HEADER_WORDS);
-    while at < words.len() {
-        let instruction = Instruction::decode(words, at)?;
-        at += instruction.words.len();
-        all.push(instruction);
-    }
-    let defined: FxHashSet<Id> = all.iter().map(|it| it.result).collect();
-    let kept = all.iter().filter(|it| !is_annotation(it.op) || defined.contains(&it.operand(0)));
-    Ok(words[..HEADER_WORDS].iter().chain(kept.flat_map(|it| it.words)).copied().collect())
+fn without_stray_annotations(words: &[u32]) -> Vec<u32> {
+    let all = walk(words, HEADER_WORDS);
+    let defined: FxHashSet<Id> = all.clone().map(|it| it.result).collect();
+    let kept = all.filter(|it| !is_annotation(it.op) || defined.contains(&it.operand(0)));
+    words[..HEADER_WORDS].iter().chain(kept.flat_map(|it| it.words)).copied().collect()
 }
 
 fn is_annotation(op: Op) -> bool {
@@ -89,24 +84,14 @@ fn is_annotation(op: Op) -> bool {
 }
 
 impl Softener<'_> {
-    fn new_id(&mut self) -> Id {
-        self.next_id += 1;
-        self.next_id - 1
-    }
-
     fn compute(&mut self, op: Op, ty: Id, operands: &[u32]) -> Id {
-        let id = self.new_id();
-        encode(&mut self.functions, op, &[&[ty, id], operands].concat());
-        id
+        self.ids.emit(&mut self.functions, op, ty, operands)
     }
 
     fn number(&mut self, value: u32) -> Id {
-        if !self.numbers.contains_key(&value) {
-            let id = self.new_id();
-            encode(&mut self.globals, Op::Constant, &[self.library.uint, id, value]);
-            self.numbers.insert(value, id);
-        }
-        self.numbers[&value]
+        let declare =
+            || self.ids.emit(&mut self.globals, Op::Constant, self.library.uint, &[value]);
+        *self.numbers.entry(value).or_insert_with(declare)
     }
 
     fn points_to_image(&self, id: Id) -> bool {

@@ -16,8 +16,6 @@ pub(super) struct Declarations {
     /// By their text, so that types that differ only in layout are one C type, and helpers are written once.
     names: FxHashMap<String, String>,
     pub constants: FxHashMap<Id, String>,
-    /// With the padding that C gives them, and their alignments.
-    sizes: FxHashMap<Id, (u64, u64)>,
 }
 
 impl Translator<'_> {
@@ -87,36 +85,16 @@ impl Translator<'_> {
                 )));
             }
         };
-        self.declarations.sizes.insert(ty, self.padded_size(ty)?);
         self.declarations.types.insert(ty, name.clone());
         Ok(name)
     }
 
     /// Of a type that has been declared.
     pub(super) fn c_size(&self, ty: Id) -> u64 {
-        self.declarations.sizes.get(&ty).map_or(0, |&(size, _)| size)
-    }
-
-    fn padded_size(&self, ty: Id) -> Result<(u64, u64)> {
-        let of = |ty| self.declarations.sizes.get(&ty).copied().unwrap_or((1, 1));
-        let repeated =
-            |element, count: u32| (of(element).0.saturating_mul(count.into()), of(element).1);
-        let padded = |size: u64, align| size.checked_next_multiple_of(align).unwrap_or(u64::MAX);
-        Ok(match self.module.ty(ty)? {
-            Type::Matrix { column, count } => repeated(column, count),
-            Type::Array { element, length: Some(length) } => {
-                repeated(element, self.constants.array_length(length)?)
-            }
-            Type::Struct { members } => {
-                let append = |(size, most): (u64, u64), (member, align)| {
-                    (padded(size, align).saturating_add(member), most.max(align))
-                };
-                let (size, align) = members.iter().map(|&member| of(member)).fold((0, 1), append);
-                (padded(size, align), align)
-            }
-            Type::Pointer { .. } => (16, 8),
-            _ => self.layouts.get(ty).map(|extent| (extent.align, extent.align.max(1)))?,
-        })
+        match self.module.ty(ty) {
+            Ok(Type::Pointer { .. }) => 16,
+            _ => self.layouts.get(ty).map_or(0, |extent| extent.padded),
+        }
     }
 
     /// In a struct, so that it can be assigned and passed.

@@ -3,9 +3,8 @@
 //! Where invocations take turns, a function that can wait is a coroutine. It returns with `c->waits` set, and
 //! when called again it goes on from there. What it needs across that lives in its frame.
 
+use super::Translator;
 use super::body::{Body, Local};
-use super::survey::is_subgroup_operation;
-use super::{Translator, untranslatable};
 use crate::instruction::{Id, Instruction};
 use crate::{Error, Result};
 use rspirv::spirv::Op;
@@ -115,7 +114,7 @@ impl Translator<'_> {
         self.line(format!("resume{point}:;"))
     }
 
-    fn call(&mut self, call: &Instruction) -> Result<()> {
+    pub(super) fn call(&mut self, call: &Instruction) -> Result<()> {
         let (callee, name) = (call.operand(0), self.identifier('f', call.operand(0)));
         let mut arguments = format!("c{}", self.textures.arguments);
         let resumed = self
@@ -143,29 +142,6 @@ impl Translator<'_> {
             "if (c->waits) {{ c->site += {first_site}u, frame->resume = {point}; {} }}",
             self.body.leave
         ))
-    }
-
-    pub(super) fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
-        match instruction.op {
-            Op::FunctionCall => self.call(instruction),
-            Op::Undef | Op::AssumeTrueKHR => Ok(()),
-            Op::ExtInst => self.extended(instruction),
-            op if is_subgroup_operation(op) => self.subgroup(instruction),
-            op => {
-                for kind in [
-                    Self::memory,
-                    Self::image,
-                    Self::arithmetic,
-                    Self::composite,
-                    Self::synchronization,
-                ] {
-                    if kind(self, instruction)? {
-                        return Ok(());
-                    }
-                }
-                Err(untranslatable(format_args!("Op{op:?}")))
-            }
-        }
     }
 }
 

@@ -1,13 +1,13 @@
 //! The extended instruction set GLSL.std.450.
 
-use super::composite::Columns;
+use super::products::Columns;
 use super::{Translator, untranslatable};
 use crate::Result;
 use crate::error::malformed;
 use crate::instruction::{Id, Instruction};
 use rspirv::spirv::GlslStd450Op::{self, *};
 
-const FRACTION_AND_WHOLE: [&str; 2] = ["$0 - trunc($0)", "trunc($0)"];
+const FRACTION_AND_WHOLE: [&str; 2] = ["($0 == trunc($0) ? 0 : $0 - trunc($0))", "trunc($0)"];
 const SIGNIFICAND_AND_EXPONENT: [&str; 2] = ["ldexp($0, -GP_EXPONENT($0))", "GP_EXPONENT($0)"];
 
 /// As `arithmetic::template`.
@@ -124,8 +124,7 @@ impl Translator<'_> {
                 self.lanewise(instruction, returned, &[first])
             }
             PackDouble2x32 | UnpackDouble2x32 => {
-                let from = self.scalar_of(first)?;
-                let raw: Vec<_> = self.lanes(first)?.iter().map(|lane| from.raw(lane)).collect();
+                let (from, raw) = (self.scalar_of(first)?, self.raw_lanes(first)?);
                 self.define_regrouped(instruction, &raw, from.bits)
             }
             Determinant => self.columns(first).and_then(|matrix| {

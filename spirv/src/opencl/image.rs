@@ -148,8 +148,11 @@ impl Translator<'_> {
             ));
         }
         let each = at.iter().take(usage.kind.axes()).enumerate();
-        let inside: Vec<_> =
+        let mut inside: Vec<_> =
             each.map(|(axis, at)| format!("{at} < c->extent{place}.s{axis}")).collect();
+        if operation.action == Action::Load && operation.values[0] != 0 {
+            inside.push(format!("{} == 0", self.value(operation.values[0])?));
+        }
         let (inside, at) = (inside.join(" && "), coordinate(usage.kind, "int", &at, "0")?);
         if operation.action == Action::Load {
             return Ok(format!(

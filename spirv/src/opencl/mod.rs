@@ -16,6 +16,7 @@ mod glsl;
 mod image;
 mod memory;
 mod pointer;
+mod products;
 mod scalar;
 mod subgroup;
 mod survey;
@@ -27,15 +28,16 @@ pub use pointer::BINDING_ALIGNMENT;
 pub use target::Target;
 
 use crate::constants::Constants;
-use crate::instruction::Id;
+use crate::instruction::{Id, Instruction};
 use crate::layout::Layouts;
 use crate::module::Module;
 use crate::{Error, Interface, Program, Result};
 use body::Body;
 use declarations::Declarations;
 use pointer::Pointer;
+use rspirv::spirv::Op;
 use rustc_hash::FxHashMap;
-use survey::Survey;
+use survey::{Survey, is_subgroup_operation};
 
 /// The name of the translated kernel.
 pub const KERNEL_NAME: &str = "gp_main";
@@ -127,6 +129,29 @@ struct Translator<'a> {
 }
 
 impl Translator<'_> {
+    fn instruction(&mut self, instruction: &Instruction) -> Result<()> {
+        match instruction.op {
+            Op::FunctionCall => self.call(instruction),
+            Op::Undef | Op::AssumeTrueKHR => Ok(()),
+            Op::ExtInst => self.extended(instruction),
+            op if is_subgroup_operation(op) => self.subgroup(instruction),
+            op => {
+                for kind in [
+                    Self::memory,
+                    Self::image,
+                    Self::arithmetic,
+                    Self::composite,
+                    Self::synchronization,
+                ] {
+                    if kind(self, instruction)? {
+                        return Ok(());
+                    }
+                }
+                Err(untranslatable(format_args!("Op{op:?}")))
+            }
+        }
+    }
+
     fn spend(&mut self, bytes: usize) -> Result<()> {
         self.budget = self.budget.checked_sub(bytes).ok_or_else(|| {
             Error::TooLarge(format!(

@@ -279,10 +279,7 @@ impl Translator<'_> {
         let stride = match (self.module.ty(ty)?, index) {
             (Type::Struct { .. }, &Index::Constant(member)) => {
                 let decoration = |decoration| self.module.member_decoration(ty, member, decoration);
-                let (stride, row_major) = (
-                    decoration(Decoration::MatrixStride).unwrap_or(0),
-                    decoration(Decoration::RowMajor).is_some(),
-                );
+                let (stride, row_major) = self.module.matrix_layout(ty, member).unwrap_or_default();
                 place.matrix = MatrixLayout { stride, row_major };
                 place.volatile |=
                     decoration(Decoration::Coherent).or(decoration(Decoration::Volatile)).is_some();
