@@ -1,18 +1,11 @@
 /* Renders a part of the Mandelbrot set on the GPU, shows it in the terminal and saves it as a PNG. */
 #include "check.h"
 #include <png.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { WIDTH = 1920, HEIGHT = 1080, GROUP = 16, PREVIEW_STEP = 24 };
 
 static uint8_t pixels[HEIGHT][WIDTH][4];
-
-static double milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * 1e3 + now.tv_nsec / 1e6;
-}
 
 /* Two pixels a character: its upper half in the foreground colour, its lower in the background's. */
 static void preview(void) {
@@ -42,10 +35,10 @@ int main(int argc, char **argv) {
 
     const struct { uint32_t size[2]; float centre[2], step; } view = {{WIDTH, HEIGHT}, {-0.7453f, 0.1127f}, 6e-6f};
     const gp_arg args[] = {gp_arg_buffer(0, picture), gp_arg_bytes(GP_PUSH, &view, sizeof view)};
-    const double start = milliseconds();
+    const uint64_t start = gp_clock();
     check(gp_launch(queue, kernel, (WIDTH + GROUP - 1) / GROUP, (HEIGHT + GROUP - 1) / GROUP, 1, args, 2));
     check(gp_read(queue, picture, 0, pixels, sizeof pixels));
-    const double elapsed = milliseconds() - start;
+    const double elapsed = (double)(gp_clock() - start) / 1e6;
 
     void *handles[] = {picture, kernel, module, queue, device};
     for (size_t i = 0; i < sizeof handles / sizeof *handles; i++) gp_release(handles[i]);

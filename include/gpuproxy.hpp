@@ -10,12 +10,14 @@
 #include "gpuproxy.h"
 
 #include <array>
+#include <atomic>
 #include <chrono>
 #include <cstring>
 #include <functional>
 #include <initializer_list>
 #include <iterator>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -152,11 +154,11 @@ enum class memory : uint32_t { device = GP_MEMORY_DEVICE, host = GP_MEMORY_HOST,
 
 struct buffer_options {
     /// Names it in errors and traces.
-    buffer_options(const char *name = nullptr) : label(name) {}
-    buffer_options(const std::string &name) : label(name.c_str()) {}
-    buffer_options(memory where, text name = {}) : placement(where), label(name.letters) {}
+    buffer_options(const char *name = nullptr) : label(name ? name : "") {}
+    buffer_options(std::string name) : label(std::move(name)) {}
+    buffer_options(memory where, text name = {}) : buffer_options(name.letters) { placement = where; }
     memory placement = memory::device;
-    const char *label;
+    std::string label;
 };
 
 /// A host or shared buffer's elements. It keeps the buffer.
@@ -210,10 +212,10 @@ public:
     }
 
 private:
-    void create(const device &owner, size_t size, const T *contents, buffer_options options) {
+    void create(const device &owner, size_t size, const T *contents, const buffer_options &options) {
         if (size > UINT64_MAX / sizeof(T)) detail::out_of_range(size, 0, UINT64_MAX / sizeof(T));
         auto desc = detail::sized<gp_buffer_desc>();
-        desc.placement = static_cast<uint32_t>(options.placement), desc.data = contents, desc.label = options.label;
+        desc.placement = static_cast<uint32_t>(options.placement), desc.data = contents, desc.label = options.label.c_str();
         check(gp_buffer_create(owner.get(), size * sizeof(T), &desc, &object_));
         size_ = size;
     }
@@ -246,13 +248,24 @@ inline constexpr gp_sampler nearest{sizeof(gp_sampler), GP_FILTER_NEAREST, {0, 0
 inline constexpr gp_sampler linear{sizeof(gp_sampler), GP_FILTER_LINEAR, {0, 0, 0}, 0};
 
 /// A specialization constant or a WGSL override: {"tile", 16}, or by id {0, 2.5}.
-struct constant : gp_constant {
-    template <class Key, class Value> constant(const Key &key, Value value) : gp_constant{} {
-        if constexpr (std::is_integral_v<Key>) id = static_cast<uint32_t>(key);
-        else name = text(key).letters;
-        if constexpr (std::is_floating_point_v<Value>) kind = GP_TYPE_FLOAT, real = static_cast<double>(value);
-        else kind = GP_TYPE_INT, integer = static_cast<int64_t>(value);
+class constant {
+public:
+    template <class Key, class Value> constant(const Key &key, Value value) {
+        if constexpr (std::is_integral_v<Key>) plain_.id = static_cast<uint32_t>(key);
+        else name_ = key;
+        if constexpr (std::is_floating_point_v<Value>) plain_.kind = GP_TYPE_FLOAT, plain_.real = static_cast<double>(value);
+        else plain_.kind = GP_TYPE_INT, plain_.integer = static_cast<int64_t>(value);
     }
+    /// Its name points into this.
+    operator gp_constant() const {
+        gp_constant named = plain_;
+        if (name_) named.name = name_->c_str();
+        return named;
+    }
+
+private:
+    gp_constant plain_{};
+    std::optional<std::string> name_;
 };
 
 /// A count of workgroups on each axis.
@@ -621,22 +634,32 @@ public:
     /// Calls `function()` in the queue's order, and records an event after it. An exception fails the queue: with its
     /// status if it is a gp::error, and otherwise with 1. Its message is not kept.
     template <class Function> event call(Function function) const {
+        // Whoever takes the function from here frees it: a failed queue never calls it.
+        using slot = std::atomic<Function *>;
+        static constexpr auto take = [](void *from) { return std::unique_ptr<Function>(static_cast<slot *>(from)->exchange(nullptr)); };
         const auto run = [](void *data) noexcept -> gp_status {
             try {
-                return static_cast<void>((*static_cast<Function *>(data))()), GP_OK;
+                if (const auto taken = take(data)) static_cast<void>((*taken)());
+                return GP_OK;
             } catch (const error &failure) {
                 return failure.status();
             } catch (...) {
                 return 1;
             }
         };
-        auto owned = std::make_unique<Function>(std::move(function));
-        check(gp_call(get(), run, owned.get()));
-        // A failed queue never calls it, so the event frees it.
-        Function *queued = owned.release();
-        event after = record();
-        after.on_complete([queued](gp_status) { delete queued; });
-        return after;
+        auto owned = std::make_unique<slot>(nullptr);
+        slot *const queued = owned.get();
+        *queued = new Function(std::move(function));
+        try {
+            check(gp_call(get(), run, queued));
+            static_cast<void>(owned.release());
+            event after = record();
+            after.on_complete([queued](gp_status) { take(queued), delete queued; });
+            return after;
+        } catch (...) {
+            take(queued);
+            throw;
+        }
     }
 
     /// Of its row in a trace.

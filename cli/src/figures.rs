@@ -11,9 +11,17 @@ const PATIENCE: u32 = 10;
 /// How long the runs behind one figure take, at least.
 pub const THOROUGH: Duration = Duration::from_millis(200);
 
-pub fn timed(run: impl FnOnce() -> Result<()>) -> Result<Duration> {
+pub fn with_time<T>(run: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
     let start = Instant::now();
-    run().map(|()| start.elapsed())
+    run().map(|result| (result, start.elapsed()))
+}
+
+pub fn timed(run: impl FnOnce() -> Result<()>) -> Result<Duration> {
+    with_time(run).map(|((), time)| time)
+}
+
+pub fn median(times: &mut [Duration]) -> Duration {
+    *times.select_nth_unstable(times.len() / 2).1
 }
 
 /// Of the times that `run` gives, with how often it was run.
@@ -32,8 +40,7 @@ pub fn median_over(
     {
         times.push(run()?);
     }
-    let count = times.len();
-    Ok((*times.select_nth_unstable(count / 2).1, warm_ups + count))
+    Ok((median(&mut times), warm_ups + times.len()))
 }
 
 /// With how often it was run.

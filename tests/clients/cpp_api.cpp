@@ -90,6 +90,7 @@ static void launches(const gp::device &device, const gp::queue &queue) {
     FAILS(GP_ERROR_OUT_OF_RANGE, queue.launch(scale, {1, -1}, data, terms{}));
     FAILS(GP_ERROR_IO, gp::kernel(device, "absent.spv"));
 
+    EXPECT(gp::image(device, gp::rgba32f, 2, 1).byte_size() == 32 && gp::image(device, gp::r32f, 2, 1).byte_size() == 8);
     gp::image picture(device, gp::rgba8, 2, 1), twin(device, gp::rgba8, 2, 1);
     const words texels{100, 200};
     words back(2);

@@ -5,7 +5,7 @@ use crate::peer::Peer;
 use crate::report::Report;
 use crate::row::{Amount, random_bytes};
 use anyhow::{Context, Result, ensure};
-use gpuproxy_cli::figures::timed;
+use gpuproxy_cli::figures::{median, timed};
 use std::process::Command;
 use std::time::{Duration, Instant};
 
@@ -60,8 +60,7 @@ pub fn report(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
     let runs: Vec<Vec<Vec<Duration>>> = runs.collect::<Result<_>>()?;
     for (step, name) in names.iter().enumerate() {
         let median = |runs: &Vec<Vec<Duration>>| {
-            let mut times = Vec::from_iter(runs.iter().map(|times| times[step]));
-            Some(*times.select_nth_unstable(PROCESSES / 2).1)
+            Some(median(&mut Vec::from_iter(runs.iter().map(|times| times[step]))))
         };
         report.print_figures(
             name,

@@ -37,6 +37,9 @@ const CHECKS: [(&str, Check); 15] = [
     ("migration", memory::migration),
 ];
 
+/// A device may lack what these need. In any other, that is a failure.
+const OPTIONAL: [&str; 2] = ["subgroups", "device times"];
+
 #[derive(Args)]
 pub struct Options {
     #[command(flatten)]
@@ -60,7 +63,9 @@ fn run_here(name: &str, options: &Options) -> Result<bool> {
         .context("no such check")?;
     match check(&Rig::open(&options.device.adapter()?)?) {
         Err(why)
-            if why.downcast_ref().map(gpuproxy::Error::kind) == Some(ErrorKind::Unsupported) =>
+            if OPTIONAL.iter().any(|it| it.eq_ignore_ascii_case(name))
+                && why.downcast_ref().map(gpuproxy::Error::kind)
+                    == Some(ErrorKind::Unsupported) =>
         {
             println!("{SKIPPED}{why}")
         }
@@ -92,6 +97,11 @@ fn run_apart(name: &str, selector: &str, timeout: u32) -> Result<Value> {
         (_, Some((_, why))) => ("skipped", why.into()),
         _ => ("passed", String::new()),
     };
+    // Without a server's address.
+    let server = selector.rsplit_once(['#', '/']).and_then(|(server, _)| server.split_once(':'));
+    let detail = server.map_or(detail.clone(), |(_, place)| {
+        detail.replace(place.trim_start_matches("//"), "SERVER")
+    });
     Ok(
         json!({"check": name, "result": result, "ms": start.elapsed().as_millis(), "detail": detail.trim()}),
     )

@@ -36,13 +36,21 @@ impl Block {
 
     /// How many scalars each element of its runtime array has room for, as a `vec3` has for four.
     pub fn lanes(&self) -> usize {
-        let room = self.element().map_or(0, |element| self.0.stride as usize / element.size());
-        self.0.repeated.len().max(room).max(1)
+        let mut sizes = self.0.repeated.iter().map(|&(_, ty)| Element::of(ty).size());
+        let size = sizes.next().filter(|&first| sizes.all(|size| size == first));
+        self.0.repeated.len().max(size.map_or(1, |size| self.0.stride as usize / size))
     }
 
     /// Whether those elements have room that holds nothing.
     fn is_padded(&self) -> bool {
-        !self.0.repeated.is_empty() && self.lanes() > self.0.repeated.len()
+        let used = self.0.repeated.iter().map(|&(_, ty)| Element::of(ty).size());
+        !self.0.repeated.is_empty() && self.0.stride as usize > used.sum()
+    }
+
+    /// How many of them that many bytes hold.
+    pub fn elements_in(&self, bytes: usize) -> Option<usize> {
+        let &(start, _) = self.0.repeated.first()?;
+        bytes.saturating_sub(start as usize).checked_div(self.0.stride as usize)
     }
 
     /// Such as `u32, [4 f32]`.
@@ -121,7 +129,7 @@ impl Block {
         let (mut array, lanes) =
             (Array::of_bytes(element.unwrap_or(Element::U8), bytes), self.lanes());
         let count = array.shape.axes[0];
-        if element == self.element()
+        if element.is_some_and(|it| it.size() * lanes == self.0.stride as usize)
             && self.0.fixed.is_empty()
             && self.is_padded()
             && count.is_multiple_of(lanes)
@@ -133,16 +141,19 @@ impl Block {
 
     /// Narrower integers are taken where each row fills one of its own, as a picture's channels do.
     pub fn takes(&self, Shape { element: given, axes }: &Shape) -> bool {
-        self.element().is_none_or(|own| {
-            let row = given.size() * axes.last().unwrap_or(&1);
+        let row = given.size() * axes.last().unwrap_or(&1);
+        let suits = |own: Element| {
             own == *given
                 || !own.is_float() && !given.is_float() && [given.size(), row].contains(&own.size())
-        })
+        };
+        let mut types = self.0.fixed.iter().chain(&self.0.repeated).peekable();
+        types.peek().is_none() || types.any(|&(_, ty)| suits(Element::of(ty)))
     }
 
     /// Fails if an array of this shape would be read with gaps that it does not have.
     pub fn check_padding(&self, shape: &Shape) -> Result<()> {
-        let (used, lanes) = (self.0.repeated.len(), self.lanes());
+        let (used, size) = (self.0.repeated.len(), self.element().unwrap_or(shape.element).size());
+        let lanes = self.0.stride as usize / size;
         ensure!(
             !self.is_padded() || !self.0.fixed.is_empty() || shape.axes.last() == Some(&lanes),
             "each element has {used} numbers and room for {lanes}, so the last axis must be {lanes} long, which that of {shape} is not"

@@ -8,9 +8,10 @@ use gpuproxy::format::TexelClass;
 use gpuproxy::image::{Filter, Image, Sampler};
 use gpuproxy::rect::Layout;
 use gpuproxy::{Adapter, Arg, Buffer, BufferDesc, KernelDesc, Queue, QueueDesc, Slot};
+use gpuproxy_cli::figures::{median, timed, with_time};
 use indicatif::ProgressBar;
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 enum Memory {
     Buffer(Buffer),
@@ -58,16 +59,6 @@ pub struct Outcome {
     pub times: Value,
 }
 
-fn timed<T>(work: impl FnOnce() -> Result<T>) -> Result<(T, Duration)> {
-    let start = Instant::now();
-    work().map(|result| (result, start.elapsed()))
-}
-
-fn median(mut times: Vec<Duration>) -> f64 {
-    times.sort_unstable();
-    milliseconds(times[times.len() / 2])
-}
-
 pub fn execute(
     adapter: &Adapter,
     job: &Job,
@@ -77,7 +68,7 @@ pub fn execute(
     let (device, choice) = (adapter.open()?, &options.kernel);
     let queue = device.create_queue(&QueueDesc::default())?;
     let timer = device.create_queue(&QueueDesc { timed: true, ..QueueDesc::default() })?;
-    let (kernel, build) = timed(|| {
+    let (kernel, build) = with_time(|| {
         let desc = KernelDesc { constants: &choice.constants, workgroup_size: None };
         Ok(device
             .load_module(&choice.path, &Default::default())?
@@ -109,7 +100,7 @@ pub fn execute(
         let upload = || {
             bound().try_for_each(|(operand, memory)| memory.set(&queue, operand.input.as_deref()))
         };
-        uploads.push(timed(|| Ok(upload().and_then(|()| queue.finish())?))?.1);
+        uploads.push(timed(|| Ok(upload().and_then(|()| queue.finish())?))?);
         let event = timer.launch(&kernel, job.groups, &args).and_then(|()| timer.record())?;
         event.wait(None)?;
         launches
@@ -120,10 +111,10 @@ pub fn execute(
         let is_wanted = operand.binding.writes || operand.output.is_some();
         is_wanted.then(|| Ok(memory.get(&queue, operand.shape.bytes()?)?)).transpose()
     };
-    let (contents, download) = timed(|| bound().map(get).collect())?;
+    let (contents, download) = with_time(|| bound().map(get).collect())?;
     let times = json!({
         "device": adapter.selector(), "name": adapter.info.name, "build_ms": milliseconds(build),
-        "upload_ms": median(uploads), "kernel_ms": median(launches), "download_ms": milliseconds(download),
+        "upload_ms": milliseconds(median(&mut uploads)), "kernel_ms": milliseconds(median(&mut launches)), "download_ms": milliseconds(download),
     });
     Ok(Outcome { contents, times })
 }

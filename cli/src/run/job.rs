@@ -3,6 +3,7 @@
 use super::Options;
 use super::array::{Array, Shape};
 use super::block::Block;
+use super::element::Element;
 use crate::output::slot_name;
 use anyhow::{Context, Result, bail, ensure};
 use gpuproxy::format::{Channels, Encoding, Format, TexelClass};
@@ -126,7 +127,9 @@ impl Operand {
                 rest
             }
             [rest @ .., ..=4] if rank > 1 && rest.len() == rank => rest,
-            [count] if count.is_multiple_of(self.block.lanes()) => &[count / self.block.lanes()],
+            [count] => {
+                &[self.block.elements_in(count * self.shape.element.size()).unwrap_or(*count)]
+            }
             all => all,
         };
         let mut counts = [1; 3];
@@ -199,7 +202,11 @@ impl<'a> Given<'a> {
         };
         let like_model = || {
             let model = model.with_context(advice)?;
-            let element = block.element().filter(|_| !block.takes(model)).unwrap_or(model.element);
+            let element = block.element();
+            // Only channels that are packed into its own words keep their type.
+            let is_packed =
+                |own: &Element| own.size() != model.element.size() && block.takes(model);
+            let element = element.filter(|own| !is_packed(own)).unwrap_or(model.element);
             block
                 .check_padding(model)
                 .with_context(advice)
@@ -214,6 +221,10 @@ impl<'a> Given<'a> {
 
 fn push_constants(program: &Program, list: Option<&str>) -> Result<Vec<u8>> {
     let block = Block::at(program, Slot::PUSH)?;
+    ensure!(
+        list.is_none() || program.interface().push.size > 0,
+        "--push: the kernel has no push constants"
+    );
     let push = list.map(|list| block.pack(list)).transpose().context("--push")?;
     ensure!(
         push.is_some() || program.interface().push.size == 0,

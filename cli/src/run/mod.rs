@@ -6,6 +6,8 @@ mod compare;
 mod element;
 mod execute;
 mod job;
+mod npy;
+mod picture;
 
 pub use block::Block;
 

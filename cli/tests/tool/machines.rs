@@ -4,7 +4,8 @@ use crate::eventually;
 use crate::server::{Server, assert_works, credentials};
 use gpuproxy::ErrorKind::{DeviceLost, Timeout};
 use gpuproxy::{Arg, Buffer, Kernel};
-use gpuproxy_tests::{Rig, assert_fails, rerun_under};
+use gpuproxy_tests::{Rig, assert_fails, rerun_under, start_again};
+use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -232,4 +233,38 @@ fn a_completion_goes_straight_to_the_other_server_and_a_loss_drops_what_waited()
     assert_fails(after.rig.queue.finish(), DeviceLost, &["192.0.2.1"]);
     assert_eq!(after.count(), 20);
     assert_works(&after.rig);
+}
+
+#[test]
+fn a_client_that_is_killed_with_commands_held_on_a_peers_event_leaves_no_worker() {
+    if let Ok(selectors) = env::var("DOOMED_CLIENT_OF") {
+        let rigs = Vec::from_iter(selectors.split(' ').map(Rig::selected));
+        let [early, late] = [0, 1].map(|at| rigs[at].buffer(&[1_u32]));
+        // The first server never gets its command, so the second holds its own.
+        shell("ip link set near1 down");
+        rigs[0].queue.fill(&early, 0, 4, &[2]).unwrap();
+        rigs[1].queue.wait(&rigs[0].queue.record().unwrap()).unwrap();
+        rigs[1].queue.fill(&late, 0, 4, &[3]).unwrap();
+        assert_fails(
+            rigs[1].queue.record().unwrap().wait(Some(Duration::from_millis(50))),
+            Timeout,
+            &[],
+        );
+        println!("\nheld");
+        return rigs[1].queue.finish().unwrap();
+    } else if !is_isolated() {
+        return;
+    }
+    let servers =
+        two_machines(["--peer 192.0.2.2:7700 --grace 1", "--peer 192.0.2.1:7700 --grace 1"]);
+    let survivor = Rig::selected(&servers[1].selector);
+    let both = format!("{} {}", servers[0].selector, servers[1].selector);
+    let mut client = start_again(&[("DOOMED_CLIENT_OF", &both)]);
+    assert!(
+        BufReader::new(client.stdout.as_mut().unwrap()).lines().any(|line| line.unwrap() == "held")
+    );
+    servers[1].await_workers(2);
+    client.kill().and_then(|()| client.wait()).unwrap();
+    servers[1].await_workers(1);
+    assert_works(&survivor);
 }

@@ -104,6 +104,29 @@ fn the_kernels_own_types_decide_what_numbers_mean_and_what_an_element_is() {
 }
 
 #[test]
+fn outputs_and_structs_of_mixed_types_have_the_kernels_layout() {
+    let folder = Folder::with(&[]);
+    folder.write("negate.wgsl", "struct Point { at: vec2f, id: u32 }
+        @group(0) @binding(0) var<storage> given: array<u32>;
+        @group(0) @binding(1) var<storage, read_write> negated: array<i32>;
+        @group(0) @binding(2) var<storage, read_write> points: array<Point>;
+        @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { negated[id.x] = -i32(given[id.x]); }
+        @compute @workgroup_size(1) fn number(@builtin(global_invocation_id) id: vec3u) { points[id.x].id = id.x; }");
+    folder.assert_says(0, "run negate.wgsl -e main -v given=1,2", &["i32:2", "-1, -2"]);
+    folder.assert_says(0, "run negate.wgsl -e main -v given=1,2 -s u8:16", &["Ran 4 x 1 x 1"]);
+    folder.assert_says(2, "run negate.wgsl -e main -v given=1 --push 1", &["no push constants"]);
+    for (name, element, shape, size) in
+        [("packed", "<f4", "2, 3", 24), ("wide", "<f8", "2, 2", 32), ("padded", "<f4", "2, 4", 32)]
+    {
+        folder.write(&format!("{name}.npy"), npy(element, false, shape, &vec![0; size]));
+    }
+    folder.assert_says(2, "run negate.wgsl -e number -i points=packed.npy", &["must be 4 long"]);
+    folder.assert_says(2, "run negate.wgsl -e number -i points=wide.npy", &["holds f64"]);
+    folder.assert_says(0, "run negate.wgsl -e number -i points=padded.npy", &["Ran 2 x 1 x 1"]);
+    folder.assert_says(0, "run negate.wgsl -e number -v points=1,2,3,4,5,6", &["Ran 2 x 1 x 1"]);
+}
+
+#[test]
 fn a_comparison_shows_where_devices_differ() {
     let folder = Folder::with(&["double.spv"]);
     folder.assert_says(
