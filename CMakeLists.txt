@@ -11,7 +11,7 @@ set(GPUPROXY_TARGET_DIR "${CMAKE_CURRENT_BINARY_DIR}/cargo" CACHE PATH "Where ca
 set(built "${GPUPROXY_TARGET_DIR}/release")
 set(here "${CMAKE_CURRENT_BINARY_DIR}")
 add_custom_target(gpuproxy_cargo
-  COMMAND "${GPUPROXY_CARGO}" build --release --locked -p gpuproxy --target-dir "${GPUPROXY_TARGET_DIR}"
+  COMMAND "${GPUPROXY_CARGO}" build --release --locked -p libgpuproxy --target-dir "${GPUPROXY_TARGET_DIR}"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built}/libgpuproxy.so" "${here}/libgpuproxy.so.1"
   COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${built}/libgpuproxy.a" "${here}/libgpuproxy.a"
   BYPRODUCTS "${here}/libgpuproxy.so.1" "${here}/libgpuproxy.a"

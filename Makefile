@@ -26,7 +26,7 @@ all: $(RELEASE)/libgpuproxy.so
 
 # A file, not a phony target, so that `sudo make install` after `make` does not need cargo.
 $(RELEASE)/libgpuproxy.so: $(SOURCES)
-	$(CARGO) build --release --locked -p gpuproxy -p gpuproxy-cli
+	$(CARGO) build --release --locked -p libgpuproxy -p gpuproxy-cli
 	@touch $@
 
 TOOL := $(RELEASE)/gpuproxy

@@ -651,7 +651,7 @@ typedef gp_status (*gp_host_function)(void *data);
 /// No backend or device matches the selector; the message lists those that exist.
 #define GP_ERROR_NO_DEVICE -17
 
-/// A file cannot be read.
+/// A file, a pipe or a descriptor cannot be read, written or made.
 #define GP_ERROR_IO -18
 
 /// The event is not complete yet.
@@ -752,6 +752,9 @@ gp_status gp_group_record(struct gp_group *group, struct gp_event **out);
 
 /// Waits for every task so far. After a failure has been reported here, the group starts afresh.
 gp_status gp_group_finish(struct gp_group *group);
+
+/// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
+const char *gp_last_error(void);
 
 /// Adds a reference to any handle.
 void gp_retain(void *handle);
@@ -906,7 +909,7 @@ gp_status gp_free(void *pointer);
 gp_status gp_host_register(struct gp_device *device, void *pointer, uint64_t size);
 
 /// Waits for the queued launches that take the memory, and for the transfers that the device has started. On
-/// return nothing pins it, and later transfers take it as ordinary memory.
+/// return nothing pins it, and later transfers take it as ordinary memory. It is refused while a graph takes the memory.
 gp_status gp_host_unregister(void *pointer);
 
 /// Describes the allocation that a pointer is into. The host's ordinary memory is GP_MEMORY_HOST, with no base.
@@ -972,7 +975,7 @@ gp_status gp_queue_set_schedule(struct gp_queue *queue, const struct gp_schedule
 
 /// From now on, the device's queues are scheduled with those of every process of this user that has joined under the
 /// same name on the same hardware. NULL is the name "1". GPUPROXY_SCHEDULE=name does the same for every device.
-gp_status gp_device_join_schedule(struct gp_device *device, const char *name);
+gp_status gp_device_join_schedule(struct gp_device *device, const char *schedule_name);
 
 /// A new descriptor for a buffer or an image that was made GP_EXPORTABLE. The memory lasts while anything has it.
 gp_status gp_export_memory(void *object, struct gp_shared_memory *out);
@@ -1002,9 +1005,6 @@ gp_status gp_event_import(struct gp_device *device, uint32_t kind, int32_t fd, s
 /// What a device, queue, buffer or image is to its driver, for as long as the handle lives. An image that is kept
 /// in a buffer gives that buffer. A VkQueue may be used only while the device is idle and no other call runs.
 gp_status gp_get_native(void *handle, struct gp_native *out);
-
-/// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
-const char *gp_last_error(void);
 
 /// The name of a status, such as "GP_ERROR_TIMEOUT". Never NULL.
 const char *gp_status_name(gp_status status);

@@ -39,6 +39,7 @@ impl<T: Send + Sync> Isolated<T> {
         names: &[&CStr],
         find_functions: impl FnOnce(libloading::Library) -> Result<T, libloading::Error> + Send,
     ) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        gpuproxy_core::threads::check_room()?;
         let builder = ThreadPoolBuilder::new().num_threads(1).stack_size(STACK_BYTES);
         let thread = builder.thread_name(|_| "comgr".into()).build()?;
         // SAFETY: the caller's promise. The handle is a library's that links to libc, and `dlerror` has a text after a failure.

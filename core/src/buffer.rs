@@ -55,6 +55,8 @@ struct Inner {
     copies: Copies,
     /// How many of the references are those of waits for a value.
     waits: AtomicUsize,
+    /// How many arguments of graphs' launches it is.
+    graph_uses: AtomicUsize,
     device: Device,
 }
 
@@ -99,6 +101,7 @@ impl Device {
             custody: Custody::default(),
             copies: Copies::default(),
             waits: AtomicUsize::new(0),
+            graph_uses: AtomicUsize::new(0),
             device: self.clone(),
         }))
     }
@@ -162,6 +165,10 @@ impl Buffer {
 
     pub(crate) fn waits(&self) -> &AtomicUsize {
         &self.0.waits
+    }
+
+    pub(crate) fn graph_uses(&self) -> &AtomicUsize {
+        &self.0.graph_uses
     }
 
     /// Whether no command that writes to it can be issued any more.

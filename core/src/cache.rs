@@ -72,7 +72,7 @@ impl KernelCache {
     pub fn get(&self, key: Key) -> Option<Vec<u8>> {
         let path = self.path(key)?;
         fs::metadata(&path).ok().filter(|it| it.is_file() && it.len() <= self.folder_bytes)?;
-        let entry = fs::read(&path).ok()?;
+        let mut entry = fs::read(&path).ok()?;
         let (checksum, data) = entry.split_at_checked(blake3::OUT_LEN)?;
         if key.and(&[data]).0 != *checksum {
             tracing::warn!("{} is damaged", path.display());
@@ -81,7 +81,8 @@ impl KernelCache {
         // The time of last use decides what goes first.
         _ = File::open(&path).and_then(|file| file.set_modified(SystemTime::now()));
         tracing::debug!("loaded {} from the cache", path.display());
-        Some(data.into())
+        entry.drain(..blake3::OUT_LEN);
+        Some(entry)
     }
 
     pub fn put(&self, key: Key, data: &[u8]) {

@@ -1,4 +1,5 @@
 use serde::{Deserialize, Serialize};
+use std::collections::TryReserveError;
 use std::fmt;
 use std::sync::Arc;
 
@@ -96,5 +97,11 @@ impl From<gpuproxy_spirv::Error> for Error {
             BadValue(_) => ErrorKind::InvalidValue,
         };
         Self::new(kind, error.to_string())
+    }
+}
+
+impl From<TryReserveError> for Error {
+    fn from(cause: TryReserveError) -> Self {
+        error!(OutOfMemory, "no host memory for one more command: {cause}")
     }
 }

@@ -18,9 +18,14 @@ pub(crate) fn watch() {
 }
 
 #[inline]
+pub fn is_child() -> bool {
+    IN_CHILD.load(Ordering::Relaxed)
+}
+
+#[inline]
 pub fn check() -> Result<()> {
     ensure!(
-        !IN_CHILD.load(Ordering::Relaxed),
+        !is_child(),
         Forked,
         "this process was forked after its parent loaded a GPU driver, which does not survive a fork; \
          fork before the first gpuproxy call, or exec in the child"
@@ -48,7 +53,7 @@ impl<T> Deref for ParentOwned<T> {
 
 impl<T> Drop for ParentOwned<T> {
     fn drop(&mut self) {
-        if IN_CHILD.load(Ordering::Relaxed) {
+        if is_child() {
             std::mem::forget(self.0.take());
         }
     }

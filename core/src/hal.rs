@@ -270,7 +270,8 @@ pub trait Batch: Any + Send {
     /// The batch is new or complete.
     unsafe fn begin(&mut self) -> Result<()>;
 
-    /// Comes first: this batch and later ones start once `queue` has reached `number`, which is submitted.
+    /// Comes first: this batch and later ones start once `queue` has reached `number`, which is submitted. They may
+    /// wait for its later submitted batches too.
     fn wait_for(&mut self, queue: &dyn Queue, number: u64) -> Result<()>;
 
     /// For the next dispatch, whose kernel takes them. Only on a device that has [`Images`].

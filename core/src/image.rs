@@ -5,7 +5,8 @@ use crate::executor::Resource;
 use crate::fork::ParentOwned;
 use crate::format::Format;
 use crate::queue::Maps;
-use crate::sharing::Custody;
+use crate::rect::Extent;
+use crate::sharing::{Custody, Origin};
 use crate::spread::Copies;
 use crate::{Buffer, BufferDesc, Device, Result, ensure, error};
 use serde::{Deserialize, Serialize};
@@ -155,13 +156,26 @@ impl Device {
 
     /// An image that reads as zeros.
     pub fn create_image(&self, shape: &ImageShape) -> Result<Image> {
+        self.zeroed_image(shape, false)
+    }
+
+    pub(crate) fn zeroed_image(&self, shape: &ImageShape, exportable: bool) -> Result<Image> {
         let bytes = shape.check()?;
         if !self.has_hardware_image(shape)? {
-            return Ok(self
-                .image(shape, Backing::Rows(self.create_buffer(bytes, &BufferDesc::default())?)));
+            let rows =
+                self.create_buffer(bytes, &BufferDesc { exportable, ..BufferDesc::default() })?;
+            return Ok(self.image(shape, Backing::Rows(rows)));
         }
-        let image = self.hardware_image(shape, self.executor()?.clone().create_image(shape)?);
-        self.direct_queue()?.fill_image(&image, image.area(), [0.0; 4])?;
+        let resource = match exportable {
+            true => self.outside()?.create_image(shape, Origin::Exportable),
+            false => self.executor()?.clone().create_image(shape),
+        };
+        let (image, queue) = (self.hardware_image(shape, resource?), self.direct_queue()?);
+        queue.fill_image(&image, image.area(), [0.0; 4])?;
+        // An importer has no way to wait for the zeros.
+        if exportable {
+            queue.finish()?;
+        }
         Ok(image)
     }
 
@@ -236,17 +250,20 @@ impl Image {
         self.backing.is(&other.backing)
     }
 
-    /// The area's extent as a rect, for a command.
-    pub(crate) fn check_area(
-        &self,
-        area @ Area { origin, extent }: Area,
-    ) -> Result<crate::rect::Extent> {
+    /// The area's extent as a rect.
+    pub fn extent_of(&self, area: Area) -> Extent {
+        let [width, height, depth] = area.extent.map(u64::from);
+        [width * self.shape.format.texel_size(), height, depth]
+    }
+
+    /// The same, for a command.
+    pub(crate) fn check_area(&self, area @ Area { origin, extent }: Area) -> Result<Extent> {
         self.backing.custody().check_inside("the image")?;
-        let (size, [width, height, depth]) = (self.shape.size, extent.map(u64::from));
+        let size = self.shape.size;
         let fits = |axis: usize| {
             origin[axis].checked_add(extent[axis]).is_some_and(|end| end <= size[axis])
         };
         ensure!((0..3).all(fits), OutOfRange, "{area:?} is not inside an image of {size:?} texels");
-        Ok([width * self.shape.format.texel_size(), height, depth])
+        Ok(self.extent_of(area))
     }
 }

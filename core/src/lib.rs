@@ -10,14 +10,16 @@
 //! 2. a queue's backlog
 //! 3. an event's state
 //! 4. the scheduler's
-//! 5. each replicated object's record of its current copies, by address
-//! 6. a link between two devices
-//! 7. the engine's image writes
-//! 8. its pinned ranges
-//! 9. a storage's blank ranges
-//! 10. a lane's open batch
-//! 11. its submission turn
-//! 12. its retirement turn
+//! 5. the setting of content sizes, or a device's list of guests
+//! 6. a replicated object's list of replicas
+//! 7. each one's record of its current copies, by address
+//! 8. the table of links between devices, then a link, then the backlogs of that link's own queues
+//! 9. the engine's image writes
+//! 10. its pinned ranges
+//! 11. a storage's blank ranges
+//! 12. a lane's open batch
+//! 13. its submission turn
+//! 14. its retirement turn
 
 pub mod cache;
 pub mod clock;
@@ -26,6 +28,7 @@ pub mod engine;
 pub mod executor;
 pub mod fork;
 pub mod hal;
+pub mod host_copy;
 pub mod image;
 pub mod native;
 pub mod pointer;
@@ -36,6 +39,8 @@ pub mod threads;
 pub mod trace;
 
 mod arguments;
+#[cfg(not(test))]
+mod aside;
 mod buffer;
 mod device;
 mod error;

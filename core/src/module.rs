@@ -106,7 +106,11 @@ impl Device {
     ) -> Result<Module> {
         let executor = self.executor()?;
         ensure!(
-            bytes.len() <= MAX_SOURCE_BYTES,
+            desc.build
+                .headers
+                .iter()
+                .fold(bytes.len(), |size, it| size.saturating_add(it.text.len()))
+                <= MAX_SOURCE_BYTES,
             Limit,
             "the module is over the limit of {MAX_SOURCE_BYTES} bytes"
         );

@@ -2,7 +2,9 @@
 //! checker's.
 
 use crate::Result;
+pub(crate) use crate::aside::Aside;
 use crate::threads::thread_pool;
+pub(crate) use crate::threads::{join, spawn};
 pub(crate) use parking_lot::{Condvar, Mutex, MutexGuard};
 use rayon_core::ThreadPool;
 use std::collections::VecDeque;
@@ -30,9 +32,4 @@ impl FairPool {
             oldest.into_iter().for_each(|job| job());
         });
     }
-}
-
-/// For the user's own code, which may block. The threads, up to 500, come and go with the need for them.
-pub(crate) fn run_aside(job: impl FnOnce() + Send + 'static) {
-    blocking::unblock(job).detach();
 }

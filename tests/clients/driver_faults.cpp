@@ -1,4 +1,4 @@
-// Makes each of the driver's calls fail in turn. Each time there must be a status that says so, or the right result;
+// Makes each of the driver's calls fail in turn, and the host's allocations. Each time there must be a status that says so, or the right result;
 // no hang, no leak, and no harm to what was written before.
 #include "failing_driver.h"
 #include "workload.hpp"
@@ -33,6 +33,29 @@ static bool settles_at(long objects) {
     return driver_live_objects() == objects;
 }
 
+// Returns how many events were made before there was no room for one.
+static size_t run_out_of_host_memory() {
+    const gp::device device = gp::open();
+    const gp::queue queue(device);
+    const gp::buffer kept(device, counting(1000, 5)), large(device, counting(3 << 20, 0));
+    const words values(large.size());
+    std::vector<gp::event> events;
+    for (auto work : workload) work(device, 3);
+    host_refuse(0, SIZE_MAX);
+    for (auto work : workload) attempt([&] { work(device, 3); });
+    queue.suspend();
+    expect(gp_write(queue.get(), large.get(), 0, values.data(), large.byte_size()) == GP_ERROR_OUT_OF_MEMORY, "a large copy was kept");
+    queue.resume();
+    while (attempt([&] { events.push_back(gp::event::on_host()); })) {}
+    expect(gp_queue_suspend(queue.get()) == GP_ERROR_OUT_OF_MEMORY, "a call was not refused");
+    expect(queue.read(kept) == counting(1000, 5) && queue.read(large) == counting(3 << 20, 0), "earlier data was harmed");
+    const size_t made = events.size();
+    events.clear();
+    queue.fill(kept, 1);
+    host_refuse(1, 0);
+    return made;
+}
+
 // Usage: driver_faults [DENSE]. Of each function, the first DENSE calls are failed, and ever fewer of the later ones.
 int main(int argc, char **argv) try {
     const long dense = argc > 1 ? std::stol(argv[1]) : 1000;
@@ -55,6 +78,14 @@ int main(int argc, char **argv) try {
         }
     }
     driver_fail(-1, 0);
+    // All but the sizes that starting a thread needs.
+    for (auto [least, most] : {std::pair<size_t, size_t>{129, 4095}, {4097, SIZE_MAX}}) {
+        host_refuse(least, most);
+        expect(use_a_device() && settles_at(at_rest), "it fails without malloc");
+    }
+    host_refuse(1, 0);
+    const size_t fitted = run_out_of_host_memory();
+    expect(run_out_of_host_memory() > fitted / 2 && settles_at(at_rest), "the reserve or the driver has leaked");
     expect(use_a_device() && noticed > faults / 2, "it has not recovered, or the faults had no effect");
     std::cout << faults << " faults, of which " << noticed << " were reported\n";
 } catch (const std::exception &failure) {

@@ -1,5 +1,6 @@
-/* Stands between the library and its driver, and fails one call. Linked with the static library and --wrap=dlsym. */
+/* Stands between the library and its driver or libc, and fails calls. Linked with the static library and --wrap. */
 #include "failing_driver.h"
+#include <errno.h>
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdint.h>
@@ -21,6 +22,8 @@ static const struct rule {
     /* To the count of live objects. */
     int change;
 } rules[] = {
+    {"pthread_create", EAGAIN, 0, 0}, {"mmap", -1, 0, 0},
+
     {"vkAllocateMemory", VK_NO_MEMORY, 0, 1}, {"vkFreeMemory", NEVER, 0, -1},
     {"vkCreate", VK_NO_MEMORY, 0, 1}, {"vkDestroy", NEVER, 0, -1},
     {"vkAllocate", VK_NO_MEMORY, 0, 0}, {"vkBind", VK_NO_MEMORY, 0, 0}, {"vkMapMemory", VK_NO_MEMORY, 0, 0},
@@ -57,6 +60,7 @@ static word intercept(int index, PARAMETERS) {
     const struct rule *rule = known[index].rule;
     const word given[] = {0, ARGUMENTS};
     if (++known[index].calls == doomed_call && index == victim) {
+        errno = ENOMEM;
         if (rule->status_parameter == 0) return (word)rule->failure;
         if (given[rule->status_parameter]) *(int32_t *)given[rule->status_parameter] = rule->failure;
         return 0;
@@ -102,6 +106,20 @@ static function wrap(const char *name, function real) {
 
 function __real_dlsym(void *library, const char *name);
 function __wrap_dlsym(void *library, const char *name) { return wrap(name, __real_dlsym(library, name)); }
+
+word __real_pthread_create(PARAMETERS), __real_mmap64(PARAMETERS);
+word __wrap_pthread_create(PARAMETERS) { return wrap("pthread_create", __real_pthread_create)(ARGUMENTS); }
+word __wrap_mmap64(PARAMETERS) { return wrap("mmap", __real_mmap64)(ARGUMENTS); }
+
+static atomic_size_t least_refused = SIZE_MAX, most_refused;
+static int is_refused(size_t size) { return least_refused <= size && size <= most_refused; }
+void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t);
+int __real_posix_memalign(void **, size_t, size_t);
+void *__wrap_malloc(size_t size) { return is_refused(size) ? NULL : __real_malloc(size); }
+void *__wrap_calloc(size_t count, size_t size) { return is_refused(count * size) ? NULL : __real_calloc(count, size); }
+void *__wrap_realloc(void *old, size_t size) { return is_refused(size) ? NULL : __real_realloc(old, size); }
+int __wrap_posix_memalign(void **out, size_t alignment, size_t size) { return is_refused(size) ? ENOMEM : __real_posix_memalign(out, alignment, size); }
+void host_refuse(size_t least, size_t most) { least_refused = least, most_refused = most; }
 
 int driver_functions(void) { return known_count; }
 const char *driver_function_name(int index) { return known[index].name; }

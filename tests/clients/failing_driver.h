@@ -1,3 +1,5 @@
+#include <stddef.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -9,6 +11,8 @@ const char *driver_function_name(int index);
 void driver_fail(int index, long call);
 long driver_calls_that_can_fail(int index);
 long driver_live_objects(void);
+/* Fails each of the library's own allocations whose size is in that range. */
+void host_refuse(size_t least, size_t most);
 
 #ifdef __cplusplus
 }

@@ -116,3 +116,16 @@ fn graphs_migration_and_schedules_go_through_every_call() {
         fails(gp_migrate(queue.0, graph.0.cast()), GP_ERROR_WRONG_HANDLE_TYPE, "gp_graph");
     }
 }
+
+#[test]
+fn releasing_a_group_ends_a_wait_for_its_open_task() {
+    let (_device, queue, _buffer) = open();
+    let group = made(|out| unsafe { gp_group_create(0, out) });
+    ok(gp_group_begin(group.0, queue.0));
+    let handle = group.0.addr();
+    let waiter = std::thread::spawn(move || gp_group_finish(handle as _));
+    std::thread::sleep(std::time::Duration::from_millis(50));
+    drop(group);
+    // The second, if it had not begun by then.
+    assert!([GP_ERROR_ABANDONED, GP_ERROR_RELEASED_HANDLE].contains(&waiter.join().unwrap()));
+}

@@ -15,6 +15,7 @@ use std::ptr::{null, null_mut};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
+use tempfile::TempDir;
 
 struct Function {
     name: &'static str,
@@ -59,6 +60,9 @@ struct World {
     host: u64,
     grid: u64,
     pointer: u64,
+    bad_selectors: Vec<u64>,
+    schedules: Vec<u64>,
+    _folder: TempDir,
 }
 
 impl World {
@@ -83,7 +87,25 @@ impl World {
                 kept(made(|out| gp_graph_create(device.0, out)).0.cast()),
             ]
         };
+        let folder = tempfile::tempdir().unwrap();
+        let (own, long) = (folder.path().display(), "x".repeat(100_000));
+        let c_string = |text: &str| leaked([text.as_bytes(), b"\xff\0"].concat());
+        let bad_selectors = [
+            "nothing",
+            ":",
+            "vulkan:99999999999999999999",
+            "opencl:\n:-1",
+            "remote",
+            &long,
+            &format!("unix:{own}/absent"),
+            &format!("unix:{own}/{long}#vulkan"),
+        ];
         Self {
+            bad_selectors: bad_selectors.map(c_string).into(),
+            schedules: ["", "/../%s\n", &long]
+                .map(|end| c_string(&format!("schedule of {}{end}", env!("CARGO_TARGET_TMPDIR"))))
+                .into(),
+            _folder: folder,
             handles: Mutex::new(KINDS.into_iter().zip(first.map(|handle| vec![handle])).collect()),
             released: new_buffer().0.addr() as u64,
             host: leaked(vec![0_u64; 1 << 20]),
@@ -170,6 +192,9 @@ impl World {
                 pick(&[do_nothing as *const () as u64], &[0])
             }
             (ty, _) if !ty.contains('*') => pick(&[0, 1], &[2, 3, 77, VAST[0]]),
+            // The only socket is in the test's own folder, and the schedules are its own.
+            (_, "selector") => pick(&[0], &self.bad_selectors),
+            (_, "schedule_name") => pick(&self.schedules[..1], &self.schedules),
             _ if is_wild && random.bool() => 0,
             ("const char *", "entry") if !is_wild => 0,
             ("const char *", _) => leaked(*b"nothing \xff\0"),
@@ -261,21 +286,17 @@ impl World {
     }
 }
 
-/// With these two a test would reach beyond its process.
-fn harmless_functions() -> impl Iterator<Item = &'static Function> {
-    FUNCTIONS.iter().filter(|it| !["gp_device_join_schedule", "gp_device_open"].contains(&it.name))
-}
-
 #[test]
 fn each_function_refuses_each_bad_handle_and_a_null_output_and_survives_any_number() {
     in_own_process(|| {
         let (world, mut random) = (World::new(), Rng::with_seed(1));
         assert!(FUNCTIONS.len() > 90);
         world.with_rescuer(|| {
-            for function in harmless_functions() {
+            for function in FUNCTIONS {
                 for (at, parameter) in function.parameters.iter().enumerate() {
                     let refused = match split(parameter) {
                         (_, "out") => vec![0],
+                        (_, "selector") => world.bad_selectors.clone(),
                         // These may be NULL.
                         (_, "counter") => world.bad_handles("buffer")[1..].into(),
                         (_, "device") if function.name == "gp_event_import" => vec![],
@@ -309,12 +330,11 @@ fn each_function_refuses_each_bad_handle_and_a_null_output_and_survives_any_numb
 #[test]
 fn random_sequences_of_calls_neither_crash_nor_hang() {
     in_own_process(|| {
-        let functions = Vec::from_iter(harmless_functions());
         for mut random in (0..seeds()).map(Rng::with_seed) {
             let (world, mut accepted) = (World::new(), 0);
             world.with_rescuer(|| {
                 for _ in 0..3000 {
-                    let function = *random.choice(&functions).unwrap();
+                    let function = random.choice(FUNCTIONS).unwrap();
                     let mut value = |parameter| {
                         let is_wild = random.u8(..12) == 0;
                         world.value(parameter, &mut random, is_wild)

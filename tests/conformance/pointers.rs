@@ -127,6 +127,21 @@ fn registered_memory_serves_copies_and_kernels_and_spares_its_neighbours() {
 }
 
 #[test]
+fn memory_that_a_graph_takes_cannot_be_unregistered() {
+    let (rig, mut memory) = (Rig::disguised(Disguise::LargeBar), vec![0_u8; 2 * 4096]);
+    let start = memory.as_mut_ptr().wrapping_add(memory.as_ptr().align_offset(4096));
+    unsafe { rig.device.register(start, 256) }.unwrap();
+    let graph = rig.device.create_graph().unwrap();
+    graph
+        .recorder()
+        .launch(&rig.kernel("double"), [1; 3], &[Arg::buffer(0, &owned(start).unwrap().buffer)])
+        .unwrap();
+    assert_fails(unregister(start), InvalidValue, &["graph"]);
+    drop(graph);
+    unregister(start).unwrap();
+}
+
+#[test]
 fn a_pin_is_gone_when_unregistering_returns() {
     let rig = Rig::disguised(Disguise::NoBar);
     let (buffer, mut memory) = (rig.buffer(&[5_u8; 64]), vec![1_u8; 8 * MIB]);

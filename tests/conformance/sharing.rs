@@ -1,5 +1,6 @@
 //! Where the driver cannot share something, these check that it says so.
 
+use crate::events::BRIEFLY;
 use crate::images::{contents, create, format};
 use crate::{MIB, assert_fails, random_bytes};
 use fastrand::Rng;
@@ -8,9 +9,9 @@ use gpuproxy::format::{Channels, Encoding};
 use gpuproxy::image::{ImageKind, ImageShape};
 use gpuproxy::rect::Layout;
 use gpuproxy::sharing::{Shared, SharedMemory};
-use gpuproxy::{Arg, Buffer, BufferDesc, Error, Event, Placement, Result};
-use gpuproxy_tests::{Rig, each_rig, is_remote};
-use std::os::fd::AsFd;
+use gpuproxy::{Arg, Buffer, BufferDesc, Comparison, Condition, Error, Event, Placement, Result};
+use gpuproxy_tests::{Disguise, Rig, each_rig, is_remote, shared_rig};
+use std::os::fd::{AsFd, AsRawFd};
 use std::time::Duration;
 
 const EXPORTABLE: BufferDesc =
@@ -212,6 +213,36 @@ fn what_is_in_outside_use_takes_no_command() {
         rig.assert_holds(&buffer, &[1; 4]);
         assert_eq!(contents(rig, &image), [0]);
     });
+}
+
+#[test]
+fn custody_goes_by_the_order_of_calls_for_waits_and_for_other_devices_graphs() {
+    let (rig, other) = (Rig::open(), shared_rig(Disguise::NoBar));
+    let (buffer, writer) = (rig.zeros(256), rig.new_queue());
+    let graph = other.device.create_graph().unwrap();
+    graph.recorder().fill(&buffer, 128, 4, &[1]).unwrap();
+    let is_seven = Condition { comparison: Comparison::Equal, value: 7, mask: u64::MAX };
+    writer.suspend().and_then(|()| writer.write_value(&buffer, 0, 32, 7)).unwrap();
+    rig.queue.suspend().and_then(|()| rig.queue.wait_value(&buffer, 0, 32, is_seven)).unwrap();
+    rig.queue.release(&buffer).and_then(|()| rig.queue.resume()).unwrap();
+    assert_fails(other.queue.replay(&graph), InvalidValue, &["outside use"]);
+    assert_fails(rig.queue.record().unwrap().wait(BRIEFLY), Timeout, &[]);
+    writer.resume().and_then(|()| rig.queue.acquire(&buffer)).unwrap();
+    rig.queue.finish().and_then(|()| other.queue.replay(&graph)).unwrap();
+    other.queue.finish().unwrap();
+    let words = rig.read::<u32>(&buffer);
+    assert_eq!([words[0], words[32]], [7, 0x0101_0101]);
+}
+
+#[test]
+fn an_imported_descriptor_is_closed_when_its_event_goes() {
+    let (reader, writer) = std::io::pipe().unwrap();
+    let event = Event::import_pollable(reader.as_fd()).unwrap();
+    drop(reader);
+    assert_fails(Event::wait_any(&[event], BRIEFLY), Timeout, &[]);
+    let mut entry = libc::pollfd { fd: writer.as_raw_fd(), events: 0, revents: 0 };
+    // SAFETY: there is one entry.
+    assert_eq!(unsafe { libc::poll(&mut entry, 1, 10_000) }, 1, "the pipe still has a reader");
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! Making buffers, and asking about them.
 
 use super::convert::{Growable, Out, array, check_flags, meaning, number, options, set_info, text};
+use super::guard::guard;
 use super::handle::{create, gp_buffer, gp_device, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{BufferDesc, Placement, Result};
 use safer_ffi::derive_ReprC;
 use std::ffi::{c_char, c_void};

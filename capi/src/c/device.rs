@@ -1,8 +1,9 @@
 //! Listing, describing and opening devices.
 
 use super::convert::{Growable, Out, chars, item, set_info, text};
+use super::guard::guard;
 use super::handle::{create, gp_device, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{Adapter, DeviceInfo, DeviceKind, Features};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_char;

@@ -1,8 +1,9 @@
 //! Host events, and waiting for or asking about any event.
 
 use super::convert::{Growable, Out, UserData, array, set_info};
+use super::guard::guard;
 use super::handle::{create, gp_event, live};
-use super::status::{GP_ERROR_TIMEOUT, gp_status, guard, outcome_of, status_of};
+use super::status::{GP_ERROR_TIMEOUT, gp_status, outcome_of, status_of};
 use gpuproxy_core::{Event, Result, Stage, Times, clock, error};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_void;

@@ -1,9 +1,10 @@
 //! Graphs.
 
 use super::convert::fixed;
+use super::guard::guard;
 use super::handle::{create, gp_device, gp_graph, gp_queue, live};
 use super::launch::{gp_arg, with_args};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 
 /// An empty graph. It keeps whatever its commands use, until it is released.
 #[unsafe(no_mangle)]

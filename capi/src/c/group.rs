@@ -1,8 +1,9 @@
 //! Task groups.
 
 use super::convert::check_flags;
+use super::guard::guard;
 use super::handle::{create, gp_event, gp_group, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::Group;
 
 /// Each task starts when those that were begun or added before it are complete.
@@ -49,5 +50,9 @@ pub unsafe extern "C" fn gp_group_record(
 /// Waits for every task so far. After a failure has been reported here, the group starts afresh.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_group_finish(group: *mut gp_group) -> gp_status {
-    guard(|| live(group)?.finish())
+    guard(|| {
+        // The handle is let go, so that another thread's release can abandon the tasks.
+        let finish = live(group)?.finisher()?;
+        finish()
+    })
 }

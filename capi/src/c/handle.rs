@@ -1,7 +1,8 @@
 //! Handles: keys into one table, dressed as pointers and checked for type and liveness.
 
 use super::convert::Out;
-use super::status::{gp_status, guard_for};
+use super::guard::guard_for;
+use super::status::gp_status;
 use super::table::{Pinned, Table};
 use gpuproxy_core::image::Image;
 use gpuproxy_core::{

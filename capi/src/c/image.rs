@@ -1,8 +1,9 @@
 //! Making images and views, and asking about them.
 
 use super::convert::{Growable, Out, meaning, number, options, set_info};
+use super::guard::guard;
 use super::handle::{create, gp_buffer, gp_device, gp_image, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::format::{Channels, Encoding, Format};
 use gpuproxy_core::image::{ImageKind, ImageShape};
 use gpuproxy_core::{Result, ensure};

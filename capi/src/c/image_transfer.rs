@@ -1,9 +1,10 @@
 //! Writes, reads, fills and copies of images.
 
 use super::convert::{array, fixed};
+use super::guard::{guard, guard_for};
 use super::handle::{gp_buffer, gp_image, gp_queue, live};
 use super::rect::{gp_layout, layout_at, on_host};
-use super::status::{gp_status, guard, guard_for};
+use super::status::gp_status;
 use gpuproxy_core::Result;
 use gpuproxy_core::image::{Area, Image};
 use gpuproxy_core::rect::Layout;
@@ -44,12 +45,8 @@ unsafe fn with_host<Transfer: FnOnce(&Image, Area, &Layout, u64) -> Result<()>>(
     guard_for::<Transfer>(|| unsafe {
         let image = live(image)?;
         let area = area_at(area, &image);
-        let [width, height, depth] = area.extent.map(u64::from);
-        let (host, _, end) = on_host(
-            start,
-            layout,
-            [width * image.shape().format.texel_size(), height, depth].as_ptr(),
-        )?;
+
+        let (host, _, end) = on_host(start, layout, image.extent_of(area).as_ptr())?;
         transfer(&image, area, &host, end)
     })
 }

@@ -1,9 +1,10 @@
 //! Making kernels, and asking what they take.
 
 use super::convert::{Growable, array, chars, item, number, options, set_info, text};
+use super::guard::guard;
 use super::handle::{create, gp_kernel, gp_module, live};
 use super::module::{GP_TYPE_FLOAT, GP_TYPE_INT};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{BindingKind, Constant, ConstantKey, ConstantValue, KernelDesc, Result, error};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_char;

@@ -1,9 +1,10 @@
 //! Kernel arguments and launches.
 
 use super::convert::{array, options};
+use super::guard::guard;
 use super::handle::{Handle, Object, gp_buffer, gp_image, gp_kernel, gp_queue, live};
 use super::sampler::gp_sampler;
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use super::table::Pinned;
 use gpuproxy_core::pointer::{self, Pointee};
 use gpuproxy_core::{Arg, ArgValue, Kernel, Result, Slot, error};

@@ -1,10 +1,11 @@
 //! Mapping buffers and images.
 
 use super::convert::{Out, meaning};
+use super::guard::guard;
 use super::handle::{gp_buffer, gp_image, gp_queue, live};
 use super::image_transfer::{area_at, gp_area};
 use super::rect::gp_layout;
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{MapMode, Result};
 use std::ffi::c_void;
 

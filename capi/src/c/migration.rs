@@ -1,9 +1,10 @@
 //! Buffers and images on several devices.
 
 use super::convert::Out;
+use super::guard::guard;
 use super::handle::{gp_buffer, gp_queue, live, live_any};
 use super::sharing::shared;
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use std::ffi::c_void;
 
 /// A buffer or an image can be used on any open device's queue, and moves there by itself if it is stale. This

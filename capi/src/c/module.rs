@@ -3,8 +3,9 @@
 use super::convert::{
     Growable, Out, array, c_string, chars, check_flags, item, meaning, options, set_info, text,
 };
+use super::guard::guard;
 use super::handle::{create, gp_device, gp_module, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::native::{BuildOptions, Header, NativeFormat};
 use gpuproxy_core::{Module, ModuleDesc, ModuleFormat, Result, ScalarType, ensure, error};
 use safer_ffi::derive_ReprC;

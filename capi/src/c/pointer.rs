@@ -2,8 +2,9 @@
 
 use super::buffer::{number_of, placement_of};
 use super::convert::{Growable, Out, set_info};
+use super::guard::guard;
 use super::handle::{create, gp_buffer, gp_device, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{ensure, pointer};
 use safer_ffi::derive_ReprC;
 use std::ffi::c_void;
@@ -60,7 +61,7 @@ pub unsafe extern "C" fn gp_host_register(
 }
 
 /// Waits for the queued launches that take the memory, and for the transfers that the device has started. On
-/// return nothing pins it, and later transfers take it as ordinary memory.
+/// return nothing pins it, and later transfers take it as ordinary memory. It is refused while a graph takes the memory.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_host_unregister(pointer: *mut c_void) -> gp_status {
     guard(|| pointer::unregister(pointer.cast()))

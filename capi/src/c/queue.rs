@@ -1,8 +1,9 @@
 //! Making queues, and ordering them.
 
 use super::convert::{Growable, options};
+use super::guard::guard;
 use super::handle::{create, gp_device, gp_event, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::{Queue, QueueDesc, Result, Schedule};
 use safer_ffi::derive_ReprC;
 

@@ -1,8 +1,9 @@
 //! Writes, reads, copies and fills of 2D and 3D rects.
 
 use super::convert::{array, check_array, fixed};
+use super::guard::guard;
 use super::handle::{gp_buffer, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::Result;
 use gpuproxy_core::rect::{Extent, Layout};
 use safer_ffi::derive_ReprC;
@@ -45,8 +46,7 @@ pub(super) unsafe fn on_host(
 ) -> Result<(Layout, Extent, u64)> {
     // SAFETY: the caller's promise.
     let (layout, extent) = unsafe { (layout_at(layout), fixed(extent, "extent")?) };
-    let placed = layout.place(extent).map_err(|error| error.context("in host memory"))?;
-    let end = if placed.size == 0 { 0 } else { placed.offset + placed.size };
+    let end = layout.place_on_host(extent).map(|placed| placed.offset + placed.size)?;
     check_array(start.cast::<u8>(), end, "the host memory").map(|()| (layout, extent, end))
 }
 

@@ -1,8 +1,9 @@
 //! Priorities, shares and deadlines.
 
 use super::convert::{Growable, options, text};
+use super::guard::guard;
 use super::handle::{gp_device, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::Schedule;
 use safer_ffi::derive_ReprC;
 use std::ffi::c_char;
@@ -44,8 +45,8 @@ pub unsafe extern "C" fn gp_queue_set_schedule(
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn gp_device_join_schedule(
     device: *mut gp_device,
-    name: *const c_char,
+    schedule_name: *const c_char,
 ) -> gp_status {
     // SAFETY: the rule for pointers.
-    guard(|| live(device)?.join_schedule(unsafe { text(name) }.as_deref().unwrap_or("1")))
+    guard(|| live(device)?.join_schedule(unsafe { text(schedule_name) }.as_deref().unwrap_or("1")))
 }

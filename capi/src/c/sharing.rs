@@ -1,11 +1,12 @@
 //! Sharing with other APIs and processes.
 
 use super::convert::{Growable, Out, check_flags, meaning, options, set_info};
+use super::guard::guard;
 use super::handle::{
     Object, create, gp_buffer, gp_device, gp_event, gp_image, gp_queue, live, live_any,
 };
 use super::image::gp_image_desc;
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use gpuproxy_core::sharing::{Shared, SharedMemory, duplicate};
 use gpuproxy_core::{Event, Result, ensure, error};
 use safer_ffi::derive_ReprC;

@@ -1,10 +1,7 @@
-//! Statuses, the last error, and the boundary that no panic crosses.
+//! Statuses and their names.
 
-use super::trace::entry_point;
-use gpuproxy_core::{Error, ErrorKind, Result, error, fork, trace};
-use std::cell::RefCell;
-use std::ffi::{CString, c_char};
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use gpuproxy_core::{Error, ErrorKind, Result};
+use std::ffi::c_char;
 
 /// GP_OK, a negative GP_ERROR_*, or whatever gp_event_signal was given or a host function returned.
 pub type gp_status = i32;
@@ -44,7 +41,7 @@ pub const GP_ERROR_OUT_OF_MEMORY: gp_status = -15;
 pub const GP_ERROR_NO_DRIVER: gp_status = -16;
 /// No backend or device matches the selector; the message lists those that exist.
 pub const GP_ERROR_NO_DEVICE: gp_status = -17;
-/// A file cannot be read.
+/// A file, a pipe or a descriptor cannot be read, written or made.
 pub const GP_ERROR_IO: gp_status = -18;
 /// The event is not complete yet.
 pub const GP_ERROR_TIMEOUT: gp_status = -19;
@@ -59,7 +56,7 @@ pub const GP_ERROR_INTERNAL: gp_status = -23;
 
 macro_rules! statuses {
     ($($kind:ident => $status:ident,)*) => {
-        fn status_of_kind(kind: ErrorKind) -> gp_status {
+        pub(super) fn status_of_kind(kind: ErrorKind) -> gp_status {
             match kind {
                 $(ErrorKind::$kind => $status,)*
                 ErrorKind::Signalled(status) => status,
@@ -102,10 +99,6 @@ statuses! {
     Internal => GP_ERROR_INTERNAL,
 }
 
-thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
-}
-
 pub(super) fn status_of(outcome: &Result<()>) -> gp_status {
     outcome.as_ref().map_or_else(|error| status_of_kind(error.kind()), |()| GP_OK)
 }
@@ -117,47 +110,6 @@ pub(super) fn outcome_of(status: gp_status, origin: &str) -> Result<()> {
     } else {
         Err(Error::new(ErrorKind::Signalled(status), format!("{origin} status {status}")))
     }
-}
-
-/// Runs the body of an entry point.
-#[inline]
-pub(super) fn guard<Body: FnOnce() -> Result<()>>(body: Body) -> gp_status {
-    guard_for::<Body>(body)
-}
-
-/// The same for a helper, which the entry point gave a closure of the type `Given`.
-#[inline]
-pub(super) fn guard_for<Given>(body: impl FnOnce() -> Result<()>) -> gp_status {
-    let traced = || {
-        fork::check()?;
-        let _call = trace::call(entry_point::<Given>);
-        body()
-    };
-    match catch_unwind(AssertUnwindSafe(traced)) {
-        Ok(Ok(())) => GP_OK,
-        Ok(Err(error)) => report(&error),
-        Err(panic) => {
-            let message = panic
-                .downcast_ref::<String>()
-                .map(String::as_str)
-                .or(panic.downcast_ref().copied());
-            report(&error!(Internal, "gpuproxy panicked: {}", message.unwrap_or("no message")))
-        }
-    }
-}
-
-#[cold]
-fn report(error: &Error) -> gp_status {
-    let message = CString::new(error.to_string().replace('\0', "\\0")).unwrap_or_default();
-    // A thread that is exiting may have lost its message already.
-    _ = LAST_ERROR.try_with(|last| last.replace(message));
-    status_of_kind(error.kind())
-}
-
-/// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
-#[unsafe(no_mangle)]
-pub extern "C" fn gp_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
 }
 
 /// The name of a status, such as "GP_ERROR_TIMEOUT". Never NULL.

@@ -1,8 +1,9 @@
 //! Commands that the host takes part in: its functions, and values in memory.
 
 use super::convert::{UserData, meaning};
+use super::guard::guard;
 use super::handle::{gp_buffer, gp_queue, live};
-use super::status::{gp_status, guard, outcome_of};
+use super::status::{gp_status, outcome_of};
 use gpuproxy_core::{Comparison, Condition, error};
 use std::ffi::c_void;
 

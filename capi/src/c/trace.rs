@@ -1,8 +1,9 @@
 //! Users' names in a trace, and the names of the entry points themselves.
 
 use super::convert::text;
+use super::guard::guard;
 use super::handle::{gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use std::ffi::c_char;
 
 /// Of the entry point that a closure of this type is written in.

@@ -1,8 +1,9 @@
 //! Writes, reads, copies and fills, at any offset and size.
 
 use super::convert::{array, check_array};
+use super::guard::guard;
 use super::handle::{gp_buffer, gp_queue, live};
-use super::status::{gp_status, guard};
+use super::status::gp_status;
 use std::ffi::c_void;
 
 /// Writes the bytes as they are now; src is free on return.

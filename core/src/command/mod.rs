@@ -8,8 +8,9 @@ mod uses;
 pub use uses::{Object, Use};
 
 use crate::executor::Resource;
+use crate::host_copy::append_rows;
 use crate::image::{Area, Backing, HardwareImage, Image, Sampler};
-use crate::rect::{Extent, Pitches, append_rows};
+use crate::rect::{Extent, Pitches};
 use crate::{Buffer, Kernel, Result, error};
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
@@ -348,11 +349,11 @@ impl Command<'_> {
 fn room_for(size: usize) -> Result<Vec<u8>> {
     let mut room = Vec::new();
     room.try_reserve_exact(size)
-        .map_err(|_| error!(OutOfMemory, "no host memory to keep {size} bytes for a held queue"))?;
+        .map_err(|_| error!(OutOfMemory, "no host memory to keep a copy of {size} bytes"))?;
     Ok(room)
 }
 
-fn owned(bytes: &[u8]) -> Result<Cow<'static, [u8]>> {
+pub(crate) fn owned(bytes: &[u8]) -> Result<Cow<'static, [u8]>> {
     let mut copy = room_for(bytes.len())?;
     copy.extend_from_slice(bytes);
     Ok(copy.into())

@@ -59,13 +59,8 @@ impl Worker {
     pub fn stop(&self) {
         self.stopping.store(true, SeqCst);
         self.wake();
-        // A waker can hold the last reference to the device, so this may be the worker itself.
-        let handle = self
-            .handle
-            .lock()
-            .take()
-            .filter(|handle| handle.thread().id() != thread::current().id());
-        handle.map(JoinHandle::join);
+        let handle = self.handle.lock().take();
+        handle.into_iter().for_each(crate::threads::join);
     }
 
     #[inline]

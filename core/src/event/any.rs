@@ -1,8 +1,9 @@
 //! Waiting for the first of several events.
 
-use super::{Event, deadline_after, timed_out};
+use super::{Completion, Event, deadline_after, timed_out};
 use crate::{Result, ensure, fork};
 use parking_lot::{Condvar, Mutex};
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
@@ -12,6 +13,18 @@ const SPIN: Duration = Duration::from_micros(100);
 /// One count for the process, so that an event that is waited for again and again gathers no wakers.
 static COMPLETIONS: Mutex<u64> = Mutex::new(0);
 static COUNTED: Condvar = Condvar::new();
+
+/// Has its completion counted. That does not keep it, or an imported event would be polled for ever.
+fn announce(completion: &Arc<Completion>) {
+    let weak = Arc::downgrade(completion);
+    let later = move || _ = weak.upgrade().inspect(announce);
+    if completion.resolution(|| Some(Box::new(later))).is_some() {
+        completion.when_complete(|_| {
+            *COMPLETIONS.lock() += 1;
+            COUNTED.notify_all();
+        });
+    }
+}
 
 impl Event {
     /// The index and the outcome of the first that is complete, or a `Timeout` error.
@@ -31,14 +44,8 @@ impl Event {
                 std::thread::yield_now();
                 continue;
             }
-            for event in
-                events.iter().filter(|event| !event.completion.is_announced.swap(true, Relaxed))
-            {
-                event.completion.when_complete(|_| {
-                    *COMPLETIONS.lock() += 1;
-                    COUNTED.notify_all();
-                });
-            }
+            let completions = events.iter().map(|event| &event.completion);
+            completions.filter(|it| !it.is_announced.swap(true, Relaxed)).for_each(announce);
             let (count, is_unchanged) = (&mut COMPLETIONS.lock(), |count: &mut u64| *count == seen);
             match deadline {
                 Some(deadline) => _ = COUNTED.wait_while_until(count, is_unchanged, deadline),

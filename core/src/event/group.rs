@@ -93,11 +93,22 @@ impl Group {
     /// Waits for every task so far. A failure is reported, and the group then starts afresh, unless another thread
     /// has added to it meanwhile.
     pub fn finish(&self) -> Result<()> {
-        let all = self.record()?;
-        let (outcome, mut tasks) = (all.wait(None), self.0.lock());
-        if tasks.listed.is_empty() && Arc::ptr_eq(&tasks.joined, &all.completion) {
-            (tasks.joined, tasks.previous) = (Completion::joining(&[]), Vec::new());
-        }
-        outcome
+        self.finisher()?()
+    }
+
+    /// What [`Self::finish`] waits with. It does not keep the group, which can so be dropped meanwhile.
+    pub fn finisher(&self) -> Result<impl FnOnce() -> Result<()> + use<>> {
+        let (all, group) = (self.record()?, Arc::downgrade(&self.0));
+        Ok(move || {
+            let outcome = all.wait(None);
+            if let Some(group) = group.upgrade()
+                && let mut tasks = group.lock()
+                && tasks.listed.is_empty()
+                && Arc::ptr_eq(&tasks.joined, &all.completion)
+            {
+                (tasks.joined, tasks.previous) = (Completion::joining(&[]), Vec::new());
+            }
+            outcome
+        })
     }
 }

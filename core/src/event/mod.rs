@@ -138,8 +138,8 @@ impl Event {
 
     /// Calls `callback` with the outcome, on a thread of the library's. It may block, and use the library.
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
-        fork::check().map(|()| {
-            self.completion.when_complete(|outcome| sync::run_aside(|| callback(outcome)))
-        })
+        let aside = fork::check().and_then(|()| sync::Aside::book())?;
+        self.completion.when_complete(move |outcome| aside.run(|| callback(outcome)));
+        Ok(())
     }
 }

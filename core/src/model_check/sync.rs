@@ -81,6 +81,27 @@ impl FairPool {
     }
 }
 
-pub(crate) fn run_aside(job: impl FnOnce() + Send + 'static) {
-    thread::spawn(job);
+pub(crate) struct Aside;
+
+impl Aside {
+    pub fn book() -> Result<Self> {
+        Ok(Self)
+    }
+
+    pub fn run(&self, job: impl FnOnce() + Send + 'static) {
+        thread::spawn(job);
+    }
+}
+
+pub(crate) fn spawn(
+    _: &str,
+    job: impl FnOnce() + Send + 'static,
+) -> Result<thread::JoinHandle<()>> {
+    Ok(thread::spawn(job))
+}
+
+pub(crate) fn join(other: thread::JoinHandle<()>) {
+    if other.thread().id() != thread::current().id() {
+        _ = other.join();
+    }
 }

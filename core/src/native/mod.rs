@@ -20,7 +20,7 @@ pub enum NativeFormat {
     OpenClBinary,
     /// SPIR-V of the OpenCL flavour.
     KernelSpirv,
-    /// AMD's, of version 4 or later, for the device's own architecture.
+    /// AMD's, of version 4 to 6, for the device's own architecture.
     CodeObject,
 }
 

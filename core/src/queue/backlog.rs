@@ -256,6 +256,8 @@ impl Backlog {
         runner: Runner,
     ) -> Result<()> {
         device.runners().start()?;
+        // With room for the markers of the waits that follow, which cannot fail.
+        state.held.try_reserve(8)?;
         state.held.extend(items);
         self.start_runner(state, runner);
         Ok(())

@@ -1,22 +1,45 @@
 //! Graphs: commands that are recorded once and replayed many times.
 
 use super::steps::Procedure;
-use crate::command::{Bound, Command, Region, Sequence};
+use crate::command::{Bound, Command, Region, Sequence, owned};
 use crate::executor::Patience;
 use crate::image::{Backing, Image, Sampler};
 use crate::{Arg, ArgValue, Buffer, BufferDesc, Device, Kernel, Queue, Result, Slot, error};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Changing a launch prepares its sequence again, so none is longer.
 const MAX_SEQUENCE: usize = 256;
 
+/// Counted, since unregistering memory would wait for ever for a graph to let go of it.
+struct InGraph(Buffer);
+
+impl InGraph {
+    fn new(buffer: &Buffer) -> Self {
+        buffer.graph_uses().fetch_add(1, Relaxed);
+        Self(buffer.clone())
+    }
+}
+
+impl Clone for InGraph {
+    fn clone(&self) -> Self {
+        Self::new(&self.0)
+    }
+}
+
+impl Drop for InGraph {
+    fn drop(&mut self) {
+        self.0.graph_uses().fetch_sub(1, Relaxed);
+    }
+}
+
 /// An argument that is kept, to be bound again when another changes.
 #[derive(Clone)]
 enum Kept {
-    Range(Buffer, u64, Option<u64>),
-    Bytes(Box<[u8]>),
+    Range(InGraph, u64, Option<u64>),
+    Bytes(Arc<Vec<u8>>),
     Image(Image),
     Sampler(Sampler),
     Local(u64),
@@ -24,21 +47,23 @@ enum Kept {
 }
 
 impl Kept {
-    fn of(arg: &Arg) -> (Slot, Self) {
+    fn of(arg: &Arg) -> Result<(Slot, Self)> {
         let value = match arg.value {
-            ArgValue::Range { buffer, offset, size } => Self::Range(buffer.clone(), offset, size),
-            ArgValue::Bytes(bytes) => Self::Bytes(bytes.into()),
+            ArgValue::Range { buffer, offset, size } => {
+                Self::Range(InGraph::new(buffer), offset, size)
+            }
+            ArgValue::Bytes(bytes) => Self::Bytes(owned(bytes)?.into_owned().into()),
             ArgValue::Image(image) => Self::Image(image.clone()),
             ArgValue::Sampler(sampler) => Self::Sampler(sampler),
             ArgValue::Local(size) => Self::Local(size),
             ArgValue::Null => Self::Null,
         };
-        (arg.slot, value)
+        Ok((arg.slot, value))
     }
 
     fn value(&self) -> ArgValue<'_> {
         match self {
-            Self::Range(buffer, offset, size) => {
+            Self::Range(InGraph(buffer), offset, size) => {
                 ArgValue::Range { buffer, offset: *offset, size: *size }
             }
             Self::Bytes(bytes) => ArgValue::Bytes(bytes),
@@ -136,10 +161,12 @@ struct Recorded {
 }
 
 impl Recorded {
-    fn set(&mut self, node: usize, work: Option<Work>) {
+    fn set(&mut self, node: usize, work: Option<Work>) -> Result<()> {
+        self.nodes.try_reserve(1)?;
         self.nodes.resize(self.nodes.len().max(node + 1), None);
         self.stretches.resize(self.nodes.len().div_ceil(MAX_SEQUENCE), None);
         (self.nodes[node], self.stretches[node / MAX_SEQUENCE]) = (work, None);
+        Ok(())
     }
 
     fn snapshot(&mut self) -> Vec<Arc<Stretch>> {
@@ -170,10 +197,10 @@ impl Graph {
         Queue::recording(self.clone())
     }
 
-    pub(super) fn add(&self, work: Work) {
+    pub(super) fn add(&self, work: Work) -> Result<()> {
         let mut recorded = self.0.0.lock();
         let node = recorded.nodes.len();
-        recorded.set(node, Some(work));
+        recorded.set(node, Some(work))
     }
 
     pub(super) fn add_launch(
@@ -183,7 +210,9 @@ impl Graph {
         indirect: Option<Region<'static>>,
         args: &[Arg],
     ) -> Result<()> {
-        let (args, mut recorded) = (args.iter().map(Kept::of).collect(), self.0.0.lock());
+        let args = args.iter().map(Kept::of).collect::<Result<_>>()?;
+        let mut recorded = self.0.0.lock();
+        recorded.launches.try_reserve(1)?;
         let launch = RecordedLaunch {
             kernel: kernel.clone(),
             groups,
@@ -191,7 +220,7 @@ impl Graph {
             args,
             node: recorded.nodes.len(),
         };
-        recorded.set(launch.node, launch.bind(self.device())?);
+        recorded.set(launch.node, launch.bind(self.device())?)?;
         recorded.launches.push(launch);
         Ok(())
     }
@@ -216,8 +245,8 @@ impl Graph {
                 .iter()
                 .any(|arg| arg.slot == *slot && is_sampler(arg.value) == is_sampler(kept.value()))
         });
-        launch.args.extend(args.iter().map(Kept::of));
-        recorded.set(launch.node, launch.bind(self.device())?);
+        launch.args.extend(args.iter().map(Kept::of).collect::<Result<Vec<_>>>()?);
+        recorded.set(launch.node, launch.bind(self.device())?)?;
         recorded.launches[index] = launch;
         Ok(())
     }
@@ -239,7 +268,7 @@ impl Queue {
         let stretches = graph.0.0.lock().snapshot();
         let mut objects = stretches.iter().flat_map(|stretch| &stretch.objects);
         objects.try_for_each(|object| {
-            object.custody().check_inside("a buffer or an image of the graph")
+            object.custody_at_home().check_inside("a buffer or an image of the graph")
         })?;
         let submit = |command: &Command| self.submit(command, false, Patience::Immediate);
         stretches.iter().flat_map(|stretch| &stretch.work).try_for_each(|work| match work {

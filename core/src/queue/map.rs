@@ -71,9 +71,9 @@ impl Maps {
                 // SAFETY: that much is mapped there.
                 let bytes = unsafe {
                     std::slice::from_raw_parts(address, (range.end - range.start) as usize)
-                }
-                .to_vec();
-                queue.write(rows, range.start, &bytes)
+                };
+                crate::command::owned(bytes)
+                    .and_then(|bytes| queue.write(rows, range.start, &bytes))
             }
             _ => Ok(()),
         };

@@ -5,6 +5,7 @@ mod graph;
 mod held;
 mod images;
 mod map;
+mod memcpy;
 mod rects;
 mod runners;
 mod steps;
@@ -196,7 +197,7 @@ impl Queue {
             _ if is_empty => Ok(()),
             Sink::Backlog(backlog) => backlog.submit(self.device(), command, patience),
             Sink::Graph(graph) => {
-                command.to_owned().map(|command| graph.add(Work::Command(command.into())))
+                command.to_owned().and_then(|command| graph.add(Work::Command(command.into())))
             }
         }
     }
@@ -215,7 +216,7 @@ impl Queue {
         self.device().executor()?;
         match &self.0.sink {
             Sink::Backlog(backlog) => backlog.perform(self.device(), procedure.items())?,
-            Sink::Graph(graph) => graph.add(Work::Procedure(procedure.clone())),
+            Sink::Graph(graph) => graph.add(Work::Procedure(procedure.clone()))?,
         }
         Ok(())
     }

@@ -208,9 +208,8 @@ pub(crate) fn on_host(
     extent: Extent,
     length: usize,
 ) -> Result<(usize, usize, Pitches)> {
-    let placed = layout.place(extent).map_err(|error| error.context("in host memory"))?;
-    let (skip, size) =
-        if placed.size == 0 { (0, 0) } else { (placed.offset as usize, placed.size as usize) };
+    let placed = layout.place_on_host(extent)?;
+    let (skip, size) = (placed.offset as usize, placed.size as usize);
     ensure!(
         skip + size <= length,
         OutOfRange,

@@ -6,7 +6,7 @@ use super::word::{Awaited, Condition, Word};
 use crate::command::{Command, Loan, Region};
 use crate::executor::Patience;
 use crate::image::Backing;
-use crate::{Arg, Buffer, Event, Kernel, Queue, Result, ensure, error, sync};
+use crate::{Arg, Buffer, Event, Kernel, Queue, Result, error, sync};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -77,11 +77,11 @@ impl Queue {
         &self,
         function: impl Fn() -> Result<()> + Send + Sync + 'static,
     ) -> Result<()> {
-        let function = Arc::new(function);
+        let (function, aside) = (Arc::new(function), sync::Aside::book()?);
         self.perform(&Procedure::of_step(true, move || {
             let (function, done) = (function.clone(), Event::on_host());
             let wait = Held::Wait(done.completion.clone());
-            sync::run_aside(move || {
+            aside.run(move || {
                 let outcome = catch_unwind(AssertUnwindSafe(|| function()));
                 // First, so that what it owns is gone by the time that the queue is finished.
                 drop(function);
@@ -96,7 +96,7 @@ impl Queue {
     /// Writes a word of 32 or 64 `bits` once all earlier commands are complete. The host never sees half of it.
     pub fn write_value(&self, buffer: &Buffer, offset: u64, bits: u32, value: u64) -> Result<()> {
         let word = Word::new(buffer, offset, bits)?;
-        ensure!(value <= word.all_bits(), OutOfRange, "{value:#x} does not fit {bits} bits");
+        word.check_fits(value)?;
         if word.is_on_host() {
             return self.perform(&Procedure::of_step(true, move || {
                 word.store(value).map(|()| Vec::new())
@@ -128,7 +128,7 @@ impl Queue {
         // The first look goes with the earlier commands.
         self.perform(&Procedure::of_step(false, move || {
             let awaited = awaited.clone();
-            Ok(read_then(awaited.word.region()?.to_owned(), move |[low, high, _]| {
+            Ok(read_then(awaited.word.region().to_owned(), move |[low, high, _]| {
                 if awaited.is_met_by(u64::from(high) << 32 | u64::from(low)) {
                     Ok(Vec::new())
                 } else {

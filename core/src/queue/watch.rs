@@ -1,7 +1,9 @@
 //! One thread watches every word that a queue waits for, for as long as there are any.
 
 use super::word::{Awaited, Word};
+use crate::command::{Command, Loan};
 use crate::event::{Completion, Resolution};
+use crate::executor::Patience;
 use crate::{Event, Queue, Result, error};
 use parking_lot::{Condvar, Mutex};
 use std::sync::Arc;
@@ -27,14 +29,12 @@ impl Reader {
     fn poll(&mut self, word: &Word) -> Result<Option<u64>> {
         if self.under_way.is_none() {
             // SAFETY: the reader is kept until the read is complete.
-            unsafe {
-                self.queue.read_async(
-                    &word.buffer,
-                    word.offset,
-                    self.found.as_ptr().cast(),
-                    word.size(),
-                )
-            }?;
+            let dst = unsafe { Loan::new(self.found.as_ptr().cast()) };
+            self.queue.submit(
+                &Command::Read { src: word.region(), dst },
+                false,
+                Patience::Immediate,
+            )?;
             self.under_way = Some(self.queue.watch()?);
         }
         let outcome =

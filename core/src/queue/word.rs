@@ -2,6 +2,7 @@
 
 use crate::command::Region;
 use crate::{Buffer, Placement, Result, ensure};
+use std::borrow::Cow;
 use std::sync::Arc;
 use std::sync::atomic::{
     AtomicU32, AtomicU64,
@@ -38,12 +39,7 @@ impl Awaited {
     pub fn new(word: Word, condition: Condition) -> Result<Arc<Self>> {
         word.buffer.waits().fetch_add(1, SeqCst);
         let (awaited, value) = (Self { word, condition }, condition.value);
-        ensure!(
-            value <= awaited.word.all_bits(),
-            OutOfRange,
-            "{value:#x} does not fit {} bits",
-            awaited.word.bits
-        );
+        awaited.word.check_fits(value)?;
         ensure!(
             [0, u64::MAX, value].into_iter().any(|found| awaited.is_met_by(found)),
             InvalidValue,
@@ -79,7 +75,7 @@ impl Word {
     pub fn new(buffer: &Buffer, offset: u64, bits: u32) -> Result<Self> {
         ensure!(matches!(bits, 32 | 64), InvalidValue, "a word has 32 or 64 bits, not {bits}");
         let word = Self { buffer: buffer.clone(), offset, bits };
-        word.region()?;
+        buffer.region(buffer.device(), offset, word.size())?;
         ensure!(
             offset.is_multiple_of(word.size()),
             InvalidValue,
@@ -89,15 +85,21 @@ impl Word {
         Ok(word)
     }
 
-    pub fn region(&self) -> Result<Region<'_>> {
-        self.buffer.region(self.buffer.device(), self.offset, self.size())
+    /// It was checked at the call, and stays good if the buffer is then released to outside use.
+    pub fn region(&self) -> Region<'_> {
+        Region { buffer: Cow::Borrowed(&self.buffer), offset: self.offset, size: self.size() }
+    }
+
+    pub fn check_fits(&self, value: u64) -> Result<()> {
+        ensure!(value <= self.all_bits(), OutOfRange, "{value:#x} does not fit {} bits", self.bits);
+        Ok(())
     }
 
     pub fn size(&self) -> u64 {
         (self.bits / 8).into()
     }
 
-    pub fn all_bits(&self) -> u64 {
+    fn all_bits(&self) -> u64 {
         u64::MAX >> (64 - self.bits)
     }
 

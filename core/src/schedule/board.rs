@@ -8,6 +8,7 @@ use super::ledger::{Claim, Rank};
 use crate::{Result, ensure, error, settings};
 use memmap2::MmapRaw;
 use std::cmp::Reverse;
+use std::os::fd::AsRawFd;
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::sync::atomic::{AtomicI32, AtomicU32, AtomicU64, Ordering::SeqCst};
 
@@ -69,7 +70,13 @@ impl Board {
             Io,
             "{path} is not this user's alone"
         );
-        file.set_len(size_of::<[Slot; SLOTS]>() as u64).map_err(failed)?;
+        // A page that a full folder could not back would raise SIGBUS when it was touched.
+        // SAFETY: the descriptor is open.
+        match unsafe { libc::posix_fallocate(file.as_raw_fd(), 0, size_of::<[Slot; SLOTS]>() as _) }
+        {
+            0 => {}
+            code => return Err(failed(std::io::Error::from_raw_os_error(code))),
+        }
         Ok(Self { page: MmapRaw::map_raw(&file).map_err(failed)?, own: None })
     }
 

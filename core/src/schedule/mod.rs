@@ -15,7 +15,7 @@ pub use rivals::{Arbiter, LEASE, Standing};
 
 use crate::command::{Command, Launch};
 use crate::executor::{Executor, Marks, Waker};
-use crate::sync::thread::{self, JoinHandle};
+use crate::sync::{self, thread::JoinHandle};
 use crate::sync::{Condvar, Mutex, MutexGuard};
 use crate::{DeviceKind, Result, clock, ensure};
 use board::Board;
@@ -128,10 +128,7 @@ impl Scheduler {
         let lowest_unpaced = state.ledger.lowest_unpaced();
         if lowest_unpaced != ledger::ALL_FREE && state.dispatcher.is_none() {
             let scheduler = self.clone();
-            let spawned = thread::Builder::new()
-                .name("gp-scheduler".into())
-                .spawn(move || scheduler.dispatch());
-            state.dispatcher = Some(spawned.map_err(crate::threads::cannot_start)?);
+            state.dispatcher = Some(sync::spawn("gp-scheduler", move || scheduler.dispatch())?);
         }
         if self.lowest_unpaced.swap(lowest_unpaced, Relaxed) != lowest_unpaced {
             self.changed.notify_all();
@@ -151,8 +148,11 @@ impl Scheduler {
     /// `device` tells the hardware from any other, in every process.
     pub fn join(self: &Arc<Self>, name: &str, device: &[u8]) -> Result<()> {
         let (board, mut state) = (Board::open(name, device)?, self.state.lock());
-        state.board = Some(board);
-        self.adjust(&mut state)
+        let before = state.board.replace(board);
+        self.adjust(&mut state).inspect_err(|_| {
+            state.board = before;
+            _ = self.adjust(&mut state);
+        })
     }
 
     /// Schedules its queues with those of the device's other clients, if it is a server's.
@@ -177,12 +177,10 @@ impl Scheduler {
     pub fn stop(&self) {
         let mut state = self.state.lock();
         (state.is_stopping, state.board, state.rivals) = (true, None, None);
-        // A waker can hold the last reference to the device, so this may be the dispatcher itself.
-        let dispatcher =
-            state.dispatcher.take().filter(|it| it.thread().id() != thread::current().id());
+        let dispatcher = state.dispatcher.take();
         drop(state);
         self.changed.notify_all();
-        dispatcher.map(JoinHandle::join);
+        dispatcher.into_iter().for_each(sync::join);
     }
 
     /// Lets go of the state after a change that others have to hear of.
@@ -263,7 +261,7 @@ impl Seat {
 
 impl Drop for Seat {
     fn drop(&mut self) {
-        if crate::fork::check().is_ok() {
+        if !crate::fork::is_child() {
             let mut state = self.scheduler.state.lock();
             state.ledger.set_terms(self.number, None);
             _ = self.scheduler.adjust(&mut state);

@@ -1,6 +1,7 @@
 //! Gives file descriptors to drivers, some of which mishandle a wrong one.
 
-use crate::{DeviceInfo, Result, ensure, error};
+use crate::ErrorKind::{DeviceLost, InvalidValue, Io};
+use crate::{DeviceInfo, Error, Result, ensure};
 use std::fs::File;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
@@ -10,9 +11,10 @@ const NVIDIA: u32 = 0x10de;
 const NVIDIA_MAJOR: u32 = 195;
 
 pub fn duplicate(descriptor: BorrowedFd) -> Result<OwnedFd> {
-    descriptor
-        .try_clone_to_owned()
-        .map_err(|cause| error!(InvalidValue, "cannot use the descriptor: {cause}"))
+    descriptor.try_clone_to_owned().map_err(|cause| {
+        let kind = if cause.raw_os_error() == Some(libc::EBADF) { InvalidValue } else { Io };
+        Error::new(kind, format!("cannot use the descriptor: {cause}"))
+    })
 }
 
 /// Has a driver `import` a duplicate, which is the driver's if that works.
@@ -47,6 +49,8 @@ pub fn import_with<T>(
             // SAFETY: it is still the duplicate.
             drop(unsafe { OwnedFd::from_raw_fd(raw) });
         }
-        error!(InvalidValue, "the driver refuses the descriptor: {cause}")
+        // Drivers call a wrong descriptor many things, a lack of memory among them.
+        let kind = if cause.kind() == DeviceLost { DeviceLost } else { InvalidValue };
+        Error::new(kind, format!("the driver refuses the descriptor: {cause}"))
     })
 }

@@ -54,13 +54,18 @@ pub struct NativeHandles {
 pub(crate) struct Custody(AtomicBool);
 
 impl Custody {
+    /// Returns what it was.
+    pub fn set(&self, is_outside: bool) -> bool {
+        self.0.swap(is_outside, Relaxed)
+    }
+
+    pub fn is_outside(&self) -> bool {
+        self.0.load(Relaxed)
+    }
+
     #[inline]
     pub fn check_inside(&self, object: impl Display) -> Result<()> {
-        ensure!(
-            !self.0.load(Relaxed),
-            InvalidValue,
-            "{object} is in outside use; acquire it first"
-        );
+        ensure!(!self.is_outside(), InvalidValue, "{object} is in outside use; acquire it first");
         Ok(())
     }
 }
@@ -85,7 +90,7 @@ impl<'a> From<&'a Image> for Shared<'a> {
 }
 
 impl Shared<'_> {
-    fn parts(&self) -> (&Device, Backing) {
+    pub(crate) fn parts(&self) -> (&Device, Backing) {
         match self {
             Self::Buffer(buffer) => (buffer.device(), Backing::Rows(Buffer::clone(buffer))),
             Self::Image(image) => (image.backing.device(), image.backing.clone()),
@@ -123,25 +128,13 @@ impl Device {
         );
         let resource = self.outside()?.create_buffer(size, Origin::Imported(memory))?;
         let buffer = self.buffer(resource, size, &BufferDesc::default());
-        buffer.custody().0.store(true, Relaxed);
+        buffer.custody().set(true);
         Ok(buffer)
     }
 
     /// An image that reads as zeros, and can be exported.
     pub fn create_exportable_image(&self, shape: &ImageShape) -> Result<Image> {
-        let bytes = shape.check()?;
-        if !self.has_hardware_image(shape)? {
-            let rows = self
-                .create_buffer(bytes, &BufferDesc { exportable: true, ..BufferDesc::default() })?;
-            return Ok(self.image(shape, Backing::Rows(rows)));
-        }
-        let image =
-            self.hardware_image(shape, self.outside()?.create_image(shape, Origin::Exportable)?);
-        let queue = self.direct_queue()?;
-        queue
-            .fill_image(&image, image.area(), [0.0; 4])
-            .and_then(|()| queue.finish())
-            .map(|()| image)
+        self.zeroed_image(shape, true)
     }
 
     /// `shape` is that of the exported image. The image starts in outside use.
@@ -163,7 +156,7 @@ impl Device {
         );
         let image = self
             .hardware_image(shape, self.outside()?.create_image(shape, Origin::Imported(memory))?);
-        image.backing.custody().0.store(true, Relaxed);
+        image.backing.custody().set(true);
         Ok(image)
     }
 }
@@ -184,15 +177,15 @@ impl Queue {
         self.device().check_owns(owner, "the object")?;
         // Custody changes with the call, which a replay does not repeat.
         self.identity()?;
-        let is_outside = &object.custody().0;
+
         ensure!(
-            is_outside.swap(outward, Relaxed) != outward,
+            object.set_custody(outward) != outward,
             InvalidValue,
             "the object {}",
             if outward { "has been released already" } else { "is not in outside use" }
         );
         let command = Command::HandOver { object: object.clone(), outward };
         self.submit(&command, false, Patience::Immediate)
-            .inspect_err(|_| is_outside.store(!outward, Relaxed))
+            .inspect_err(|_| _ = object.set_custody(!outward))
     }
 }

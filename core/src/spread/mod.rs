@@ -11,7 +11,7 @@ pub(crate) use claims::Claims;
 use crate::command::Command;
 use crate::executor::Patience;
 use crate::image::{Backing, Image, ImageShape};
-use crate::sharing::Shared;
+use crate::sharing::{Custody, Shared};
 use crate::{Buffer, Device, Placement, Queue, Result, ensure};
 use parking_lot::Mutex;
 use std::borrow::Cow;
@@ -38,6 +38,8 @@ struct Spread {
     current: Mutex<Vec<Backing>>,
     counter: Mutex<Option<Counter>>,
     migrated_bytes: AtomicU64,
+    /// That of the object itself, for a graph that has a replica.
+    custody: Custody,
 }
 
 struct Membership {
@@ -106,10 +108,23 @@ impl Backing {
                 current,
                 counter,
                 migrated_bytes,
+                custody: Custody::default(),
             };
+            spread.custody.set(self.custody().is_outside());
             Membership { spread: spread.into(), bare: home }.into()
         });
         &membership.spread
+    }
+
+    /// Returns whether it was in outside use.
+    pub(crate) fn set_custody(&self, is_outside: bool) -> bool {
+        self.copies().0.get().map(|it| it.spread.custody.set(is_outside));
+        self.custody().set(is_outside)
+    }
+
+    /// Its own, or that of the object that it is a replica of.
+    pub(crate) fn custody_at_home(&self) -> &Custody {
+        self.copies().0.get().map_or(self.custody(), |it| &it.spread.custody)
     }
 
     /// Its replica on another device. `shape` is given for a hardware image.
@@ -202,11 +217,7 @@ impl Image {
 impl Shared<'_> {
     /// How many bytes of it have moved between devices so far.
     pub fn migrated_bytes(&self) -> u64 {
-        let copies = match self {
-            Self::Buffer(buffer) => buffer.copies(),
-            Self::Image(image) => image.backing.copies(),
-        };
-        copies.0.get().map_or(0, |it| it.spread.migrated_bytes.load(Relaxed))
+        self.parts().1.copies().0.get().map_or(0, |it| it.spread.migrated_bytes.load(Relaxed))
     }
 }
 

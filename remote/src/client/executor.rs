@@ -14,9 +14,10 @@ use gpuproxy_core::engine::Crew;
 use gpuproxy_core::executor::{
     Arbiter, Executor, Marks, Outside, Resource, Stream, TIMELINES, Waker,
 };
+use gpuproxy_core::host_copy::HostCopy;
 use gpuproxy_core::image::ImageShape;
 use gpuproxy_core::native::{Built, Bundle, NativeCode};
-use gpuproxy_core::rect::{HostCopy, Part, Pitches};
+use gpuproxy_core::rect::{Part, Pitches};
 use gpuproxy_core::{DeviceInfo, Interface, Placement, Program, Result, ensure, error, hal, trace};
 use parking_lot::Mutex;
 use serde::de::DeserializeOwned;
@@ -146,6 +147,7 @@ impl RemoteDevice {
         let talk = |channel: &mut Channel, window: &mut Window, after| {
             Bulk { stream, rows, direction, after }.run(&chunks, channel, window, &copy)
         };
+        gpuproxy_core::threads::check_room()?;
         std::thread::scope(|scope| {
             // Whatever a thread that cannot start or connect would have moved, the others do.
             let spawn = |_| {

@@ -4,7 +4,7 @@
 
 use super::memcpy::{self, Method};
 use super::plan::Reach;
-use crate::rect::HostCopy;
+use crate::host_copy::HostCopy;
 use crate::threads::thread_pool;
 use parking_lot::RwLock;
 use rayon_core::ThreadPool;

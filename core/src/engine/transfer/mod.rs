@@ -22,7 +22,7 @@ use super::storage::{Access, Span};
 use super::stream::EngineStream;
 use crate::Result;
 use crate::executor::{Marks, Patience};
-use crate::rect::HostCopy;
+use crate::host_copy::HostCopy;
 use crew::Manner;
 use plan::{Reach, Request};
 use std::ops::Range;

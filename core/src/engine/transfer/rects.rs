@@ -11,7 +11,8 @@ use crate::engine::storage::{Access, Span};
 use crate::engine::stream::EngineStream;
 use crate::executor::{Issue, Patience};
 use crate::hal::MemoryKind;
-use crate::rect::{Extent, HostCopy, Part, Pitches, parts};
+use crate::host_copy::HostCopy;
+use crate::rect::{Extent, Part, Pitches, parts};
 
 /// A longer row is filled in place, where a shorter one is filled once and copied to every row.
 const MAX_COPIED_FILL_ROW: u64 = 1 << 20;
