@@ -20,7 +20,7 @@ TEST_PACKAGES := $(DEMO_PACKAGES) libegl-dev libgles-dev libegl-mesa0 libgl1-mes
 	libhsa-runtime-dev libamd-comgr2 rocm-device-libs clang-15 lld-15 clang-19 lld-19 \
 	meson ninja-build abigail-tools doxygen
 
-.PHONY: all install install-runtime install-development install-tool uninstall demo test bench bench-cpp fuzz deb header abi reference chart clean
+.PHONY: all install install-runtime install-development install-tool uninstall demo test bench fuzz deb header abi reference chart clean
 
 all: $(RELEASE)/libgpuproxy.so
 
@@ -88,11 +88,6 @@ test:
 bench:
 	@scripts/need-packages $(RUN_PACKAGES)
 	$(CARGO) run --release --locked -p gpuproxy-bench -- $(ARGS)
-
-bench-cpp:
-	@$(MAKE) --silent install PREFIX="$(STAGE)"
-	$(CXX) -std=c++17 $(CFLAGS) bench/calls.cpp -o build/calls -Wl,-rpath,'$$ORIGIN/stage/lib' -Ibuild/stage/include -Lbuild/stage/lib -lgpuproxy
-	build/calls
 
 # Needs cargo-fuzz. Building the tests compiles the kernels that seed it.
 fuzz:

@@ -1,10 +1,18 @@
-//! Compiles the GLSL kernels that are timed.
+//! Compiles the GLSL kernels that are timed, and the C++ caller.
 
 use std::path::PathBuf;
 use std::process::Command;
 use std::{env, fs};
 
 fn main() {
+    println!("cargo::rerun-if-changed=src/peers/cpp.cpp");
+    println!("cargo::rerun-if-changed=../include");
+    cc::Build::new()
+        .cpp(true)
+        .std("c++17")
+        .include("../include")
+        .file("src/peers/cpp.cpp")
+        .compile("cpp");
     println!("cargo::rerun-if-changed=kernels");
     let files = fs::read_dir("kernels").unwrap().map(|entry| entry.unwrap().path());
     for source in files.filter(|path| path.extension().is_some_and(|extension| extension == "comp"))

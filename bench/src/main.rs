@@ -2,6 +2,7 @@
 
 mod algorithms;
 mod chart;
+mod contestant;
 mod dependencies;
 mod host;
 mod images;
@@ -16,15 +17,17 @@ mod rects;
 mod report;
 mod row;
 mod scheduling;
+mod servers;
 mod sweep;
 mod transfers;
 mod translation;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use peer::Peer;
+use contestant::Contestant;
 use report::{Column, Report};
 use row::{Row, Scale};
+use servers::Servers;
 use std::path::PathBuf;
 
 #[derive(Parser)]
@@ -50,9 +53,16 @@ struct Options {
     /// The sweep's largest transfer. It takes twice as much host memory.
     #[arg(long, value_name = "MIB", default_value_t = 8192)]
     largest: usize,
-    /// For the sweep, which runs this program again for one column.
-    #[arg(long, hide = true)]
-    first_calls_of: Option<String>,
+    /// Add the first device through C++ and Rust, and through servers that this `gpuproxy` command starts. A sweep then
+    /// times the command too.
+    #[arg(long, value_name = "TOOL")]
+    interfaces: Option<PathBuf>,
+    /// For the sweep, which runs this program again as one contestant: its name and its selector.
+    #[arg(long = "as", num_args = 2, hide = true)]
+    alone: Vec<String>,
+    /// With that, a file to run a kernel on and where its result goes.
+    #[arg(long, num_args = 2, hide = true)]
+    files: Vec<PathBuf>,
     /// Instead of timing anything, print a chart of the table in this file, as SVG.
     #[arg(long, value_name = "FILE")]
     chart: Option<PathBuf>,
@@ -70,23 +80,20 @@ struct Options {
     translate: Vec<PathBuf>,
 }
 
-const OURS: &str = "gpuproxy ";
+/// As libgpuproxy has.
+#[global_allocator]
+static ALLOCATOR: gpuproxy::c::WithReserve = gpuproxy::c::WithReserve;
 
 impl Options {
-    fn columns(&self) -> Vec<Column> {
-        let ours = self.devices.iter().map(|it| Column { name: format!("{OURS}{it}"), ours: true });
-        let peers =
-            [peers::CUDA, peers::OPENCL, peers::WGPU].into_iter().filter(|_| !self.no_peers);
-        ours.chain(peers.map(|name| Column { name: name.into(), ours: false })).collect()
-    }
-
-    fn open(&self, column: &str) -> Result<Box<dyn Peer>> {
-        match column {
-            peers::CUDA => peers::Cuda::open(),
-            peers::OPENCL => peers::OpenCl::open(),
-            peers::WGPU => peers::Wgpu::open(&self.wgpu),
-            ours => Ok(Box::new(peers::Gpuproxy::open(ours.trim_start_matches(OURS))?)),
+    fn contestants(&self, servers: Option<&Servers>) -> Vec<Contestant> {
+        let mut all =
+            Vec::from_iter(self.devices.iter().map(|device| Contestant::ours(device, device)));
+        if let Some([socket, tcp]) = servers.map(|servers| servers.selectors(&self.devices[0])) {
+            all.extend(Contestant::other_languages(&self.devices[0]));
+            all.extend([Contestant::ours("by socket", &socket), Contestant::ours("by TLS", &tcp)]);
         }
+        all.extend(Contestant::peers().into_iter().filter(|_| !self.no_peers));
+        all
     }
 }
 
@@ -123,31 +130,46 @@ fn main() -> Result<()> {
     let is_wanted =
         |name: &str| options.rows.is_empty() || options.rows.iter().any(|part| name.contains(part));
     if let Some(tool) = &options.links {
-        return links::report(tool, &options.devices[0], scale, is_wanted);
+        return links::report(&Servers::start(tool)?, &options.devices[0], scale, is_wanted);
     }
-    if let Some(column) = &options.first_calls_of {
-        return sweep::first_calls::take(|| options.open(column));
+    if let [name, selector] = &options.alone[..] {
+        let open =
+            || Contestant { name: name.into(), selector: selector.into() }.open(&options.wgpu);
+        return match &options.files[..] {
+            [input, output] => sweep::tool::imitate(open, input, output),
+            _ => sweep::first_calls::take(open),
+        };
     }
-    let mut contestants = Vec::new();
-    for column in options.columns() {
-        match options.open(&column.name) {
-            Ok(peer) => contestants.push((column, peer)),
-            Err(why) => eprintln!("{} is left out: {why:#}", column.name),
+    let servers = options.interfaces.as_deref().map(Servers::start).transpose()?;
+    let (mut contestants, mut peers) = (Vec::new(), Vec::new());
+    for contestant in options.contestants(servers.as_ref()) {
+        match contestant.open(&options.wgpu) {
+            Ok(peer) => {
+                println!("- {}: {}", contestant.name, peer.device());
+                contestants.push(contestant);
+                peers.push(peer);
+            }
+            Err(why) => eprintln!("{} is left out: {why:#}", contestant.name),
         }
     }
-    ensure!(contestants.iter().any(|(column, _)| column.ours), "gpuproxy has no device to time");
-    let (columns, mut peers): (Vec<_>, Vec<_>) = contestants.into_iter().unzip();
-    columns
-        .iter()
-        .zip(&peers)
-        .for_each(|(column, peer)| println!("- {}: {}", column.name, peer.device()));
+    ensure!(contestants.iter().any(Contestant::is_ours), "gpuproxy has no device to time");
 
-    let report = Report::start(columns);
-    let rows = if options.sweep { sweep::rows(scale, options.largest << 20) } else { table(scale) };
+    let column = |it: &Contestant| Column { name: it.name.clone(), ours: it.is_ours() };
+    let (report, largest) = (
+        Report::start(contestants.iter().map(column).collect()),
+        scale.bytes(options.largest << 20),
+    );
+    let rows = if options.sweep { sweep::rows(scale, largest) } else { table(scale) };
     for row in rows.into_iter().filter(|row| is_wanted(&row.name)) {
         let figures: Result<Vec<_>> =
             peers.iter_mut().map(|peer| row.measure(&mut **peer)).collect();
         report.print(&row, &figures?);
     }
-    if options.sweep { sweep::first_calls::report(&report, is_wanted) } else { Ok(()) }
+    if options.sweep {
+        sweep::first_calls::report(&report, &contestants, scale, is_wanted)?;
+    }
+    match options.interfaces.as_ref().filter(|_| options.sweep) {
+        Some(tool) => sweep::tool::report(&report, &contestants, tool, (scale, largest), is_wanted),
+        None => Ok(()),
+    }
 }

@@ -5,10 +5,12 @@ use anyhow::Result;
 
 /// A peer's own pointer or handle.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Buffer(pub usize);
 
 /// The index of a launch that has been prepared.
 #[derive(Clone, Copy)]
+#[repr(transparent)]
 pub struct Prepared(pub usize);
 
 /// The index of a further queue.

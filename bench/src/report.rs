@@ -24,10 +24,6 @@ impl Report {
         Self { columns }
     }
 
-    pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.columns.iter().map(|column| column.name.as_str())
-    }
-
     pub fn print(&self, row: &Row, times: &[Option<Duration>]) {
         self.print_figures(&row.name, row.amount, row.against, times);
     }

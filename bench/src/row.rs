@@ -16,6 +16,11 @@ impl Scale {
         if self.smoke { size.min(1 << 20) } else { size }
     }
 
+    /// For a figure that takes a whole one.
+    pub fn processes(self) -> usize {
+        if self.smoke { 1 } else { 3 }
+    }
+
     pub fn count(self, count: usize) -> usize {
         if self.smoke { count.min(100) } else { count }
     }

@@ -2,44 +2,20 @@
 
 mod bare;
 
-use crate::kernels::{INCREMENT, Portable};
-use crate::peers::Gpuproxy;
+use crate::kernels::INCREMENT;
+use crate::peers::{Gpuproxy, rust};
 use crate::report::{Column, Report};
 use crate::row::{Amount, Row, Scale, random_bytes};
+use crate::servers::Servers;
 use crate::{launches, transfers};
-use anyhow::{Context, Result, ensure};
-use gpuproxy::{Arg, ModuleDesc, ModuleFormat};
-use std::io::{BufRead, BufReader};
-use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use anyhow::{Result, ensure};
+use gpuproxy::Arg;
 use std::time::{Duration, Instant};
-
-/// With its selector.
-struct Server(Child, String);
-
-impl Server {
-    fn start(command: &mut Command) -> Result<Self> {
-        let mut server = Self(command.stdout(Stdio::piped()).spawn()?, String::new());
-        BufReader::new(server.0.stdout.as_mut().context("no output")?).read_line(&mut server.1)?;
-        server.1 =
-            server.1.trim().strip_prefix("Serving at ").context("a server did not start")?.into();
-        Ok(server)
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        _ = self.0.kill().and_then(|()| self.0.wait());
-    }
-}
 
 /// Of a launch and its wait, while another queue reads a buffer.
 fn p99_beside_read(selector: &str, size: usize) -> Result<Duration> {
-    let Portable::Wgsl(source) = INCREMENT.portable else { unreachable!("it is written in WGSL") };
     let device = gpuproxy::open(Some(selector))?;
-    let module =
-        device.create_module(source.as_bytes(), &ModuleDesc::of_format(ModuleFormat::Wgsl))?;
-    let kernel = module.create_kernel(None, &Default::default())?;
+    let kernel = rust::kernel(&device, &INCREMENT)?;
     let (reader, quick) =
         (device.create_queue(&Default::default())?, device.create_queue(&Default::default())?);
     let (large, counts) = (
@@ -75,31 +51,14 @@ fn p99_beside_read(selector: &str, size: usize) -> Result<Duration> {
     Ok(*times.select_nth_unstable(at).1)
 }
 
-/// `tool` is the `gpuproxy` command.
 pub fn report(
-    tool: &Path,
+    servers: &Servers,
     device: &str,
     scale: Scale,
     is_wanted: impl Fn(&str) -> bool,
 ) -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    let made = Command::new(tool).arg("credentials").arg(folder.path()).output();
-    ensure!(
-        made.with_context(|| tool.display().to_string())?.status.success(),
-        "no credentials were made"
-    );
-    // SAFETY: no other thread has been started.
-    unsafe { std::env::set_var("GPUPROXY_CREDENTIALS", folder.path().join("client.pem")) };
-    let socket = Server::start(
-        Command::new(tool).args(["serve", "--socket"]).arg(folder.path().join("socket")),
-    )?;
-    let tcp = Server::start(
-        Command::new(tool)
-            .args(["serve", "--listen", "127.0.0.1:0", "--credentials"])
-            .arg(folder.path().join("server.pem")),
-    )?;
-    let selectors =
-        [device.into(), format!("{}#{device}", socket.1), format!("{}/{device}", tcp.1)];
+    let [socket, tcp] = servers.selectors(device);
+    let selectors = [device.into(), socket, tcp];
     let mut peers =
         selectors.iter().map(|selector| Gpuproxy::open(selector)).collect::<Result<Vec<_>>>()?;
     println!("- {}", crate::peer::Peer::device(&peers[0]));

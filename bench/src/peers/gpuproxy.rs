@@ -21,14 +21,45 @@ pub struct Gpuproxy {
     prepared: Vec<(*mut gp_kernel, [u32; 2], Vec<gp_arg>)>,
 }
 
-fn check(status: gp_status) -> Result<()> {
+pub fn check(status: gp_status) -> Result<()> {
     ensure!(status == GP_OK, "{}", unsafe { CStr::from_ptr(gp_last_error()) }.to_string_lossy());
     Ok(())
 }
 
-fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Result<*mut T> {
+pub fn made<T>(create: impl FnOnce(*mut *mut T) -> gp_status) -> Result<*mut T> {
     let mut out = null_mut();
     check(create(&mut out)).map(|()| out)
+}
+
+pub fn kernel(
+    device: *mut gp_device,
+    source: &KernelSource,
+    constants: &[gp_constant],
+) -> Result<*mut gp_kernel> {
+    let (format, code) = match source.portable {
+        Portable::Wgsl(text) => (GP_FORMAT_WGSL, text.as_bytes()),
+        Portable::Spirv(bytes) => (GP_FORMAT_SPIRV, bytes),
+    };
+    let desc = gp_module_desc { format, ..unsafe { std::mem::zeroed() } };
+    let module = made(|out| unsafe {
+        gp_module_create(device, code.as_ptr().cast(), code.len(), &desc, out)
+    })?;
+    let desc = gp_kernel_desc {
+        constants: constants.as_ptr(),
+        constant_count: constants.len(),
+        ..unsafe { std::mem::zeroed() }
+    };
+    let kernel = made(|out| unsafe { gp_kernel_create(module, null(), &desc, out) });
+    gp_release(module.cast());
+    kernel
+}
+
+pub fn describe(device: *mut gp_device) -> String {
+    let mut info: gp_device_info = unsafe { std::mem::zeroed() };
+    unsafe { gp_device_get_info(device, &mut info) };
+    [info.name, info.driver]
+        .map(|text| unsafe { CStr::from_ptr(text.as_ptr()) }.to_string_lossy().into_owned())
+        .join(", ")
 }
 
 impl Gpuproxy {
@@ -50,25 +81,6 @@ impl Gpuproxy {
             prepared: Vec::new(),
         })
     }
-
-    fn kernel(&self, source: &KernelSource, constants: &[gp_constant]) -> Result<*mut gp_kernel> {
-        let (format, code) = match source.portable {
-            Portable::Wgsl(text) => (GP_FORMAT_WGSL, text.as_bytes()),
-            Portable::Spirv(bytes) => (GP_FORMAT_SPIRV, bytes),
-        };
-        let desc = gp_module_desc { format, ..unsafe { std::mem::zeroed() } };
-        let module = made(|out| unsafe {
-            gp_module_create(self.device, code.as_ptr().cast(), code.len(), &desc, out)
-        })?;
-        let desc = gp_kernel_desc {
-            constants: constants.as_ptr(),
-            constant_count: constants.len(),
-            ..unsafe { std::mem::zeroed() }
-        };
-        let kernel = made(|out| unsafe { gp_kernel_create(module, null(), &desc, out) });
-        gp_release(module.cast());
-        kernel
-    }
 }
 
 impl Drop for Gpuproxy {
@@ -84,11 +96,7 @@ impl Peer for Gpuproxy {
     }
 
     fn device(&self) -> String {
-        let mut info: gp_device_info = unsafe { std::mem::zeroed() };
-        unsafe { gp_device_get_info(self.device, &mut info) };
-        [info.name, info.driver]
-            .map(|text| unsafe { CStr::from_ptr(text.as_ptr()) }.to_string_lossy().into_owned())
-            .join(", ")
+        describe(self.device)
     }
 
     fn create(&mut self, size: usize) -> Result<Buffer> {
@@ -267,7 +275,7 @@ impl Peer for Gpuproxy {
         groups: [u32; 2],
         arguments: &[Vec<Buffer>],
     ) -> Result<Vec<Prepared>> {
-        let kernel = self.kernel(kernel, &[])?;
+        let kernel = self::kernel(self.device, kernel, &[])?;
         let args = |buffers: &[Buffer]| {
             (0..).zip(buffers).map(|(slot, buffer)| gp_arg_buffer(slot, buffer.0 as _)).collect()
         };
@@ -294,12 +302,14 @@ impl Peer for Gpuproxy {
             gp_arg_sampler(0, &LINEAR),
             gp_arg_image(1, target.0 as _),
         ];
-        let launch = (self.kernel(kernel, &[])?, groups, args);
+        let launch = (self::kernel(self.device, kernel, &[])?, groups, args);
         Ok(enlist(&mut self.prepared, [launch].into_iter()))
     }
 
     fn build(&mut self, kernel: &KernelSource, variant: f32) -> Result<()> {
-        gp_release(self.kernel(kernel, &[gp_constant_float(0, variant.into())])?.cast());
+        gp_release(
+            self::kernel(self.device, kernel, &[gp_constant_float(0, variant.into())])?.cast(),
+        );
         Ok(())
     }
 

@@ -4,15 +4,19 @@
     reason = "each is a C call on handles and sizes that the rows keep valid"
 )]
 
+mod cpp;
 mod cuda;
 mod gpuproxy;
 mod opencl;
+pub mod rust;
 mod wgpu;
 mod wgpu_api;
 
 pub use self::gpuproxy::Gpuproxy;
+pub use cpp::Cpp;
 pub use cuda::Cuda;
 pub use opencl::OpenCl;
+pub use rust::Rust;
 pub use wgpu::Wgpu;
 
 pub const CUDA: &str = "CUDA";

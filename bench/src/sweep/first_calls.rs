@@ -1,12 +1,12 @@
 //! What each call costs the first time, in a process of its own.
 
+use crate::contestant::Contestant;
 use crate::kernels::INCREMENT;
 use crate::peer::Peer;
 use crate::report::Report;
-use crate::row::{Amount, random_bytes};
-use anyhow::{Context, Result, ensure};
+use crate::row::{Amount, Scale, random_bytes};
+use anyhow::{Result, ensure};
 use gpuproxy_cli::figures::{median, timed};
-use std::process::Command;
 use std::time::{Duration, Instant};
 
 /// In the order that they are taken. Each but the first includes its wait.
@@ -18,7 +18,6 @@ const STEPS: [&str; 6] = [
     "create and write 64 MiB",
     "read 64 MiB",
 ];
-const PROCESSES: usize = 3;
 
 /// Prints the nanoseconds of each step.
 pub fn take(open: impl FnOnce() -> Result<Box<dyn Peer>>) -> Result<()> {
@@ -42,21 +41,21 @@ pub fn take(open: impl FnOnce() -> Result<Box<dyn Peer>>) -> Result<()> {
     Ok(())
 }
 
-/// Runs this program again for each column, which has [`take`] time it.
-pub fn report(report: &Report, is_wanted: impl Fn(&str) -> bool) -> Result<()> {
+/// Runs this program again for each contestant, which has [`take`] time it.
+pub fn report(
+    report: &Report,
+    contestants: &[Contestant],
+    scale: Scale,
+    is_wanted: impl Fn(&str) -> bool,
+) -> Result<()> {
     let names = STEPS.map(|step| format!("first call, {step}"));
     if !names.iter().any(|name| is_wanted(name)) {
         return Ok(());
     }
-    let run = |column: &str| {
-        let mut again = Command::new(std::env::current_exe()?);
-        let output =
-            again.args(["--first-calls-of", column]).args(std::env::args_os().skip(1)).output()?;
-        ensure!(output.status.success(), "{column}: {}", String::from_utf8_lossy(&output.stderr));
-        let lines = str::from_utf8(&output.stdout)?.lines();
-        lines.map(|line| line.parse().map(Duration::from_nanos).context("a time")).collect()
+    let run = |contestant: &Contestant| {
+        Ok(contestant.run_apart(&[])?.into_iter().map(Duration::from_nanos).collect())
     };
-    let runs = report.names().map(|column| (0..PROCESSES).map(|_| run(column)).collect());
+    let runs = contestants.iter().map(|it| (0..scale.processes()).map(|_| run(it)).collect());
     let runs: Vec<Vec<Vec<Duration>>> = runs.collect::<Result<_>>()?;
     for (step, name) in names.iter().enumerate() {
         let median = |runs: &Vec<Vec<Duration>>| {

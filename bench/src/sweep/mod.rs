@@ -5,6 +5,7 @@ pub mod first_calls;
 mod host_transfers;
 pub mod summary;
 mod threads;
+pub mod tool;
 
 use crate::peer::Rect;
 use crate::rects::Way;
@@ -60,7 +61,7 @@ fn launch_runs(scale: Scale) -> Vec<Row> {
 
 /// No transfer is over `largest` bytes.
 pub fn rows(scale: Scale, largest: usize) -> Vec<Row> {
-    let (largest, least) = (scale.bytes(largest), if scale.smoke { 0 } else { 20 });
+    let least = if scale.smoke { 0 } else { 20 };
     let rows = [
         host_transfers::rows(largest),
         other_memory(largest),

@@ -5,9 +5,9 @@ use gpuproxy_cli::figures::rounded;
 use svg::Document;
 use svg::node::element::{Circle, Group, Line, Polyline, Rectangle, Text};
 
-/// These neither move bytes to or from the host nor launch a kernel.
-const ON_DEVICE: [&str; 3] = ["device copy", "fill", "create and release"];
-const COLOURS: [&str; 4] = ["#2e6fc7", "#c77d2e", "#3a9a5b", "#9a4fb5"];
+/// These are neither transfers to or from the host nor launches.
+const UNCOUNTED: [&str; 4] = ["device copy", "fill", "create and release", super::tool::SERIES];
+const COLOURS: [&str; 6] = ["#2e6fc7", "#c77d2e", "#6fb5e0", "#9a4fb5", "#3a9a5b", "#c7433a"];
 const PANELS_ACROSS: usize = 4;
 const PANEL: (f64, f64) = (250.0, 150.0);
 /// Where the axes meet in a panel, and how long they are.
@@ -102,7 +102,7 @@ impl Sweep {
         let heading = rows.next().context("there is no table")?;
         let columns = heading
             .iter()
-            .filter_map(|cell| cell.strip_prefix(crate::OURS))
+            .filter_map(|cell| cell.strip_prefix(crate::contestant::OURS))
             .map(Into::into)
             .collect();
         let mut series = Vec::<Series>::new();
@@ -125,16 +125,15 @@ impl Sweep {
                 let worst =
                     worst.map(|it| format!("{}x at {}", rounded(it.ratios[column]), it.label));
                 format!(
-                    " {}x | {} |",
+                    " {}x; {} |",
                     rounded(geometric_mean(points.iter().copied(), column)),
                     worst.unwrap_or_default()
                 )
             });
             format!("| {name} |{}\n", String::from_iter(cells))
         };
-        let heading =
-            String::from_iter(self.columns.iter().map(|name| format!(" {name}, mean | worst |")));
-        let counted = self.series.iter().filter(|series| !ON_DEVICE.contains(&&*series.name));
+        let heading = String::from_iter(self.columns.iter().map(|name| format!(" {name} |")));
+        let counted = self.series.iter().filter(|series| !UNCOUNTED.contains(&&*series.name));
         let total = row(
             "**all host transfers and launches**",
             counted.flat_map(|series| &series.points).collect(),
@@ -143,7 +142,7 @@ impl Sweep {
             self.series.iter().map(|series| row(&series.name, series.points.iter().collect()));
         format!(
             "| Series |{heading}\n|---|{}\n{total}{}",
-            "--:|---|".repeat(self.columns.len()),
+            "---|".repeat(self.columns.len()),
             String::from_iter(each)
         )
     }
@@ -162,7 +161,7 @@ impl Sweep {
                     .set("y", 18)
                     .set("font-size", 14),
             );
-        for ((name, colour), x) in self.columns.iter().zip(COLOURS).zip((330..).step_by(130)) {
+        for ((name, colour), x) in self.columns.iter().zip(COLOURS).zip((330..).step_by(105)) {
             let dot = Circle::new().set("cx", x).set("cy", 14).set("r", 5).set("fill", colour);
             document = document.add(dot).add(Text::new(name).set("x", x + 10).set("y", 18));
         }
