@@ -1,7 +1,7 @@
 //! Moves rows to or from a worker's buffer, chunk by chunk through a channel's window.
 
 use crate::channel::Channel;
-use crate::protocol::{Call, Id, Request, Rows, Span};
+use crate::protocol::{Call, Direction, Id, Request, Rows, Span};
 use crate::window::{SLOTS, Window};
 use gpuproxy_core::Result;
 use gpuproxy_core::rect::{self, Part};
@@ -9,12 +9,6 @@ use parking_lot::Mutex;
 use std::collections::VecDeque;
 use std::io;
 use std::sync::OnceLock;
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Direction {
-    ToServer,
-    FromServer,
-}
 
 /// The smallest chunk that is worth a request of its own.
 const MIN_CHUNK: u64 = 512 << 10;
@@ -60,7 +54,6 @@ impl Chunks {
 #[derive(Clone, Copy)]
 pub struct Bulk {
     pub stream: Id,
-    pub rows: Rows,
     pub direction: Direction,
     /// How many orders come before it.
     pub after: u64,
@@ -75,7 +68,7 @@ impl Bulk {
         window: &mut Window,
         mut copy: impl FnMut(Part, &mut [u8]) -> Result<()>,
     ) -> io::Result<Result<()>> {
-        let Self { stream, rows, direction, after } = self;
+        let Self { stream, direction, after } = self;
         let is_put = direction == Direction::ToServer;
         let mut slots = (0..SLOTS as u8).cycle();
         let (mut asked, mut outcome) = (VecDeque::new(), Ok(()));
@@ -84,7 +77,7 @@ impl Bulk {
                 && outcome.is_ok()
                 && let Some((part, slot)) = chunks.next(window).zip(slots.next())
             {
-                let rows = part_of(rows, part);
+                let rows = part_of(chunks.rows, part);
                 if is_put {
                     outcome = copy(part, window.slot(slot, rows.bytes())?);
                     if outcome.is_err() {

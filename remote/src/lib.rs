@@ -14,6 +14,7 @@ mod greeting;
 mod line;
 mod protocol;
 mod route;
+mod shared_memory;
 mod socket;
 mod window;
 

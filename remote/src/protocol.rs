@@ -15,7 +15,7 @@ use serde_bytes::{ByteBuf, Bytes};
 use smallvec::SmallVec;
 
 /// To be raised with any change to what is sent, core's own types included.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// That a client has in one session, besides its control channel.
 pub const MAX_CALL_CHANNELS: usize = 64;
 /// How many other sessions' workers can reach into one at once. Each has two channels.
@@ -60,6 +60,12 @@ impl Rows {
     pub fn bytes(&self) -> u64 {
         self.extent.into_iter().fold(1, u64::saturating_mul)
     }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub enum Direction {
+    ToServer,
+    FromServer,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -270,6 +276,19 @@ pub enum Call<'a> {
         stream: Id,
         rows: Rows,
         slot: u8,
+    },
+    /// Makes host memory that both ends map. Its descriptor comes before the answer.
+    Share {
+        id: Id,
+        size: u64,
+    },
+    /// Moves the rows from such memory or to it, and is answered when that is complete.
+    Move {
+        stream: Id,
+        rows: Rows,
+        /// The same extent, in the shared memory.
+        shared: (Id, u64, Pitches),
+        direction: Direction,
     },
     AwaitUses {
         object: Id,

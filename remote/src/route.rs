@@ -134,6 +134,6 @@ impl Route {
         patience: Duration,
     ) -> io::Result<(Channel, Window)> {
         let (channel, socket) = self.join(ticket, channel, patience)?;
-        Ok((channel, if self.is_local() { Window::accept(&socket) } else { Window::private() }?))
+        Ok((channel, if self.is_local() { Window::accept(socket) } else { Window::private() }?))
     }
 }

@@ -58,11 +58,14 @@ impl Socket {
         _ = net::shutdown(self, Shutdown::Both);
     }
 
-    pub fn send_descriptor(&self, descriptor: BorrowedFd) -> io::Result<()> {
+    pub fn send_descriptor<'a>(
+        &self,
+        descriptor: impl Into<Option<BorrowedFd<'a>>>,
+    ) -> io::Result<()> {
         let (mut space, passed) =
-            ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], [descriptor]);
+            ([MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))], descriptor.into());
         let mut extra = net::SendAncillaryBuffer::new(&mut space);
-        extra.push(net::SendAncillaryMessage::ScmRights(&passed));
+        extra.push(net::SendAncillaryMessage::ScmRights(passed.as_slice()));
         retry_on_intr(|| {
             net::sendmsg(self, &[IoSlice::new(&[0])], &mut extra, SendFlags::NOSIGNAL)
         })?;
@@ -70,10 +73,15 @@ impl Socket {
     }
 
     pub fn receive_descriptor(&self) -> io::Result<OwnedFd> {
+        self.receive_any_descriptor()?.ok_or_else(closed)
+    }
+
+    /// `None` if none was sent, or the process has no room for one.
+    pub fn receive_any_descriptor(&self) -> io::Result<Option<OwnedFd>> {
         self.await_input()?;
         let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
         let mut extra = net::RecvAncillaryBuffer::new(&mut space);
-        retry_on_intr(|| {
+        let received = retry_on_intr(|| {
             net::recvmsg(
                 self,
                 &mut [IoSliceMut::new(&mut [0])],
@@ -85,7 +93,7 @@ impl Socket {
             net::RecvAncillaryMessage::ScmRights(mut passed) => passed.next(),
             _ => None,
         });
-        passed.ok_or_else(closed)
+        (received.bytes > 0).then_some(passed).ok_or_else(closed)
     }
 }
 

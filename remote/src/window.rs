@@ -1,45 +1,39 @@
 //! The memory that one channel's bulk data passes through. Over a Unix socket both ends map the same.
 
 use crate::channel::{Reader, Writer};
+use crate::shared_memory;
 use crate::socket::Socket;
-use memmap2::{MmapMut, MmapOptions};
-use rustix::fs::{MemfdFlags, SealFlags};
+use memmap2::MmapMut;
 use std::io;
-use std::os::fd::AsFd;
 
 /// One is filled while the other is emptied.
 pub const SLOTS: usize = 2;
-const SHARED_SLOT_BYTES: usize = 8 << 20;
+const SHARED_BYTES: u64 = SLOTS as u64 * (8 << 20);
 /// A private slot stays in the cache.
 const PRIVATE_SLOT_BYTES: usize = 1 << 20;
 
 pub struct Window {
     memory: MmapMut,
-    is_shared: bool,
+    /// If the memory is shared: what it came over.
+    pub socket: Option<Socket>,
 }
 
 impl Window {
     pub fn private() -> io::Result<Self> {
-        Ok(Self { memory: MmapMut::map_anon(SLOTS * PRIVATE_SLOT_BYTES)?, is_shared: false })
+        Ok(Self { memory: MmapMut::map_anon(SLOTS * PRIVATE_SLOT_BYTES)?, socket: None })
     }
 
-    /// The server makes it, sealed, so that neither end can shrink it under the other.
-    pub fn offer(socket: &Socket) -> io::Result<Self> {
-        let file =
-            rustix::fs::memfd_create("gpuproxy", MemfdFlags::CLOEXEC | MemfdFlags::ALLOW_SEALING)?;
-        rustix::fs::ftruncate(&file, (SLOTS * SHARED_SLOT_BYTES) as u64)?;
-        rustix::fs::fcntl_add_seals(&file, SealFlags::SHRINK | SealFlags::SEAL)?;
-        socket.send_descriptor(file.as_fd()).and_then(|()| Self::shared(&file))
+    pub fn offer(socket: Socket) -> io::Result<Self> {
+        Ok(Self::shared(shared_memory::offer(&socket, SHARED_BYTES)??, socket))
     }
 
-    pub fn accept(socket: &Socket) -> io::Result<Self> {
-        Self::shared(&socket.receive_descriptor()?)
+    pub fn accept(socket: Socket) -> io::Result<Self> {
+        Ok(Self::shared(shared_memory::accept(&socket, SHARED_BYTES)??, socket))
     }
 
-    fn shared(file: &std::os::fd::OwnedFd) -> io::Result<Self> {
-        // SAFETY: the two ends take turns with each slot.
-        let memory = unsafe { MmapOptions::new().len(SLOTS * SHARED_SLOT_BYTES).map_mut(file) }?;
-        Ok(Self { memory, is_shared: true })
+    fn shared(memory: MmapMut, mut socket: Socket) -> Self {
+        socket.deadline = None;
+        Self { memory, socket: Some(socket) }
     }
 
     pub fn whole(&mut self) -> &mut [u8] {
@@ -63,10 +57,10 @@ impl Window {
 
     /// After the frame that announces it.
     pub fn send(&mut self, slot: u8, size: u64, writer: &mut Writer) -> io::Result<()> {
-        if self.is_shared { Ok(()) } else { writer.write_raw(self.slot(slot, size)?) }
+        if self.socket.is_some() { Ok(()) } else { writer.write_raw(self.slot(slot, size)?) }
     }
 
     pub fn receive(&mut self, slot: u8, size: u64, reader: &mut Reader) -> io::Result<()> {
-        if self.is_shared { Ok(()) } else { reader.read_raw(self.slot(slot, size)?) }
+        if self.socket.is_some() { Ok(()) } else { reader.read_raw(self.slot(slot, size)?) }
     }
 }

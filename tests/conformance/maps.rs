@@ -3,7 +3,7 @@ use crate::images::{contents, create, format};
 use gpuproxy::format::{Channels, Encoding};
 use gpuproxy::image::{Area, ImageKind};
 use gpuproxy::{ErrorKind, MapMode, Placement};
-use gpuproxy_tests::each_rig;
+use gpuproxy_tests::{Rig, each_rig};
 
 #[test]
 fn buffers_map_for_reading_writing_and_discarding() {
@@ -91,4 +91,15 @@ fn a_large_map_does_not_disturb_the_one_that_a_held_queue_has_yet_to_write_back(
             &[vec![1; SIZE], vec![2; SIZE], vec![3; SIZE - 1], vec![0]].concat(),
         );
     });
+}
+
+#[test]
+fn a_host_buffer_that_takes_a_released_ones_place_reads_as_zeros() {
+    let (rig, size) = (Rig::unshared(), 100_000);
+    let sevens = rig.buffer(&vec![7_u8; size]);
+    for copied in [size, 0, size, 1000, size, size] {
+        let on_host = rig.placed(size, Placement::Host);
+        rig.queue.copy(&on_host, 0, &sevens, 0, copied as u64).unwrap();
+        rig.assert_holds(&on_host, &[vec![7; copied], vec![0; size - copied]].concat());
+    }
 }

@@ -168,6 +168,20 @@ fn a_semaphore_orders_two_devices() {
 }
 
 #[test]
+fn a_semaphore_signals_only_once_the_host_has_its_reads_bytes() {
+    let rig = Rig::undisguised();
+    let (sevens, mut found) = (rig.buffer(&vec![7_u8; 8 * MIB]), vec![0_u8; 8 * MIB]);
+    rig.queue.fill(&sevens, 0, 4 * MIB as u64, &[7]).unwrap();
+    // SAFETY: the queue is finished before the memory goes.
+    unsafe { rig.queue.read_async(&sevens, 0, found.as_mut_ptr(), 8 * MIB as u64) }.unwrap();
+    match rig.queue.record().unwrap().export_semaphore() {
+        Ok(_) => assert!(found.iter().rev().all(|&byte| byte == 7)),
+        refusal => assert_refused(refusal, "semaphores"),
+    }
+    rig.queue.finish().unwrap();
+}
+
+#[test]
 fn a_pollable_descriptor_carries_completion_and_failure() {
     let (rig, gate) = (Rig::open(), Event::on_host());
     let through_descriptor =

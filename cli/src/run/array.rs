@@ -3,11 +3,14 @@
 use super::element::Element;
 use super::picture::png_form;
 use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
 use std::path::Path;
-use std::{fmt, fs};
+use std::{fmt, fs, io};
 
 /// Of one array. No device has more memory.
 const MAX_BYTES: usize = 1 << 40;
+
+const MAX_UNMAPPED_BYTES: u64 = 1 << 20;
 
 #[derive(Clone, PartialEq)]
 pub struct Shape {
@@ -55,7 +58,7 @@ impl fmt::Display for Shape {
 #[derive(Clone)]
 pub struct Array {
     pub shape: Shape,
-    pub bytes: Vec<u8>,
+    pub bytes: Bytes,
 }
 
 fn is_named(path: &Path, extension: &str) -> bool {
@@ -75,23 +78,32 @@ fn check_raw(path: &Path) -> Result<()> {
     Ok(())
 }
 
+/// A file is mapped, which spares a copy; a pipe cannot be.
+fn contents(path: &Path) -> io::Result<Bytes> {
+    if !fs::metadata(path).is_ok_and(|it| it.is_file() && it.len() > MAX_UNMAPPED_BYTES) {
+        return fs::read(path).map(Bytes::from);
+    }
+    // SAFETY: an input is not to change while the command runs, and is done with before any output is saved.
+    unsafe { memmap2::Mmap::map(&fs::File::open(path)?) }.map(Bytes::from_owner)
+}
+
 pub(super) fn swap_bytes(bytes: &mut [u8], element: Element) {
     bytes.chunks_mut(element.size()).for_each(<[u8]>::reverse);
 }
 
 impl Array {
-    pub fn of_bytes(element: Element, bytes: Vec<u8>) -> Self {
+    pub fn of_bytes(element: Element, bytes: Bytes) -> Self {
         Self { shape: Shape { element, axes: vec![bytes.len() / element.size()] }, bytes }
     }
 
     /// `raw` gives a type to the bytes of a file that has none.
-    pub fn load(path: &Path, raw: impl FnOnce(Vec<u8>) -> Self) -> Result<Self> {
+    pub fn load(path: &Path, raw: impl FnOnce(Bytes) -> Self) -> Result<Self> {
         let decode = |bytes| match path {
             _ if is_named(path, "npy") => Self::from_npy(bytes),
             _ if is_named(path, "png") => Self::from_png(bytes),
             _ => check_raw(path).map(|()| raw(bytes)),
         };
-        fs::read(path)
+        contents(path)
             .map_err(Into::into)
             .and_then(decode)
             .with_context(|| format!("cannot read {}", path.display()))

@@ -3,6 +3,7 @@
 use super::array::{Array, Shape};
 use super::element::Element;
 use anyhow::{Context, Result, ensure};
+use bytes::Bytes;
 use gpuproxy::{Program, Slot};
 use gpuproxy_spirv::Contents;
 
@@ -119,11 +120,11 @@ impl Block {
             );
             bytes.resize(start as usize + elements, 0);
         }
-        Ok(self.of_bytes(bytes))
+        Ok(self.of_bytes(bytes.into()))
     }
 
     /// Bytes are taken as its own type, or else as 32-bit words, if they can be; and as rows if its elements are padded.
-    pub fn of_bytes(&self, bytes: Vec<u8>) -> Array {
+    pub fn of_bytes(&self, bytes: Bytes) -> Array {
         let fits = |element: &Element| bytes.len().is_multiple_of(element.size());
         let element = self.element().into_iter().chain([Element::U32]).find(fits);
         let (mut array, lanes) =

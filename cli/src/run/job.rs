@@ -6,6 +6,7 @@ use super::block::Block;
 use super::element::Element;
 use crate::output::slot_name;
 use anyhow::{Context, Result, bail, ensure};
+use bytes::Bytes;
 use gpuproxy::format::{Channels, Encoding, Format, TexelClass};
 use gpuproxy::image::ImageShape;
 use gpuproxy::{Binding, BindingKind, Program, Slot};
@@ -16,7 +17,7 @@ pub struct Operand {
     pub binding: Binding,
     block: Block,
     /// Zeros, if there is none.
-    pub input: Option<Vec<u8>>,
+    pub input: Option<Bytes>,
     pub shape: Shape,
     pub image: Option<ImageShape>,
     pub output: Option<PathBuf>,
@@ -145,7 +146,7 @@ struct Given<'a> {
     binding: &'a Binding,
     block: Block,
     shape: Option<Shape>,
-    bytes: Option<Vec<u8>>,
+    bytes: Option<Bytes>,
 }
 
 impl<'a> Given<'a> {
@@ -231,7 +232,7 @@ fn push_constants(program: &Program, list: Option<&str>) -> Result<Vec<u8>> {
         "the kernel has push constants ({}); give it --push NUMBERS",
         block.describe()
     );
-    Ok(push.map(|it| it.bytes).unwrap_or_default())
+    Ok(push.map(|it| it.bytes.into()).unwrap_or_default())
 }
 
 impl Job {

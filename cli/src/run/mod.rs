@@ -166,10 +166,9 @@ pub fn run(options: &Options) -> Result<bool> {
         job.operands.iter().zip(contents).filter_map(|(operand, bytes)| Some((operand, bytes?)))
     {
         results.push(describe_result(operand, &bytes));
-        operand
-            .output
-            .as_ref()
-            .map_or(Ok(()), |path| Array { shape: operand.shape.clone(), bytes }.save(path))?;
+        operand.output.as_ref().map_or(Ok(()), |path| {
+            Array { shape: operand.shape.clone(), bytes: bytes.into() }.save(path)
+        })?;
     }
     let Report { times, differences, has_finding } = report;
     options.format.print(&json!({"groups": job.groups, "results": results, "runs": times, "differences": differences}), || {

@@ -3,11 +3,12 @@
 use super::array::{Array, Shape, swap_bytes};
 use super::element::{Element, with_type};
 use anyhow::{Result, bail, ensure};
+use bytes::Bytes;
 use npyz::{DType, Endianness, NpyHeader, Order, TypeChar, WriterBuilder};
 
 impl Array {
-    pub(super) fn from_npy(mut bytes: Vec<u8>) -> Result<Self> {
-        let mut rest = &bytes[..];
+    pub(super) fn from_npy(file: Bytes) -> Result<Self> {
+        let mut rest = &file[..];
         let header = NpyHeader::from_reader(&mut rest)?;
         let DType::Plain(plain) = header.dtype() else { bail!("it holds records, not numbers") };
         let letter = match plain.type_char() {
@@ -24,9 +25,11 @@ impl Array {
             "it has {} bytes of data, which {shape} has not",
             rest.len()
         );
-        bytes.drain(..bytes.len() - rest.len());
+        let mut bytes = file.slice_ref(rest);
         if plain.endianness() == Endianness::Big {
-            swap_bytes(&mut bytes, element);
+            let mut swapped = bytes.to_vec();
+            swap_bytes(&mut swapped, element);
+            bytes = swapped.into();
         }
         let array = Self { shape, bytes };
         Ok(if header.order() == Order::Fortran { array.with_last_axis_innermost() } else { array })
@@ -40,7 +43,7 @@ impl Array {
             let (place, _) = self.shape.axes.iter().copied().fold((0, index), step);
             bytes[place * size..][..size].copy_from_slice(element);
         }
-        Self { bytes, ..self }
+        Self { bytes: bytes.into(), ..self }
     }
 
     pub(super) fn to_npy(&self) -> Result<Vec<u8>> {

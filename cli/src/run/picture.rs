@@ -3,6 +3,7 @@
 use super::array::{Array, Shape, swap_bytes};
 use super::element::Element;
 use anyhow::{Context, Result, bail};
+use bytes::Bytes;
 use png::{BitDepth, ColorType, Transformations};
 use std::io::Cursor;
 
@@ -11,7 +12,7 @@ const MAX_PICTURE_BYTES: usize = 4 << 30;
 
 impl Array {
     /// Always with four channels, of 8 or 16 bits.
-    pub(super) fn from_png(file: Vec<u8>) -> Result<Self> {
+    pub(super) fn from_png(file: Bytes) -> Result<Self> {
         let mut decoder = png::Decoder::new(Cursor::new(file));
         decoder.set_transformations(Transformations::EXPAND | Transformations::ALPHA);
         let mut reader = decoder.read_info()?;
@@ -31,13 +32,13 @@ impl Array {
                 .collect();
         }
         let axes = vec![frame.height as usize, frame.width as usize, 4];
-        Ok(Self { shape: Shape { element, axes }, bytes })
+        Ok(Self { shape: Shape { element, axes }, bytes: bytes.into() })
     }
 
     pub(super) fn to_png(&self) -> Result<Vec<u8>> {
         let (([height, width], colour, depth), mut file) = (png_form(&self.shape)?, Vec::new());
         let (mut encoder, mut pixels) =
-            (png::Encoder::new(&mut file, width, height), self.bytes.clone());
+            (png::Encoder::new(&mut file, width, height), self.bytes.to_vec());
         encoder.set_color(colour);
         encoder.set_depth(depth);
         encoder.set_compression(png::Compression::Fast);

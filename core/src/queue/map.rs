@@ -1,5 +1,7 @@
 //! Maps: the memory itself where the host can use it well, and otherwise a pinned copy.
 
+use crate::command::Command;
+use crate::executor::Patience;
 use crate::image::{Area, Backing, Image};
 use crate::rect::{Layout, Pitches};
 use crate::{Buffer, Event, Placement, Queue, Result, error};
@@ -116,7 +118,12 @@ impl Queue {
             Some(address) => Ok(address),
             None => {
                 self.map_copy(size, mode, Place::Range { offset, size }, buffer.maps(), |copy| {
-                    self.copy(copy, 0, buffer, offset, size)
+                    let (dst, src) = (
+                        copy.region(self.device(), 0, size)?,
+                        buffer.region(self.device(), offset, size)?,
+                    );
+                    // The caller is about to wait, so no other thread need be woken for it.
+                    self.submit(&Command::Copy { dst, src }, size == 0, Patience::MayBlock)
                 })
             }
         }

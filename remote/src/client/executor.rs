@@ -5,9 +5,9 @@ use super::hosted::HostMemory;
 use super::link::{Link, Session};
 use super::peers;
 use super::stream::RemoteStream;
-use crate::bulk::{Bulk, Chunks, Direction};
+use crate::bulk::{Bulk, Chunks};
 use crate::channel::Channel;
-use crate::protocol::{Call, Id, MIN_CHARGE, Opened, Order, Rows, Source};
+use crate::protocol::{Call, Direction, Id, MIN_CHARGE, Opened, Order, Rows, Source};
 use crate::window::Window;
 use gpuproxy_core::command::Region;
 use gpuproxy_core::engine::Crew;
@@ -118,6 +118,12 @@ impl RemoteDevice {
         Ok(())
     }
 
+    /// If the server maps the host's rows too.
+    pub fn share_of(&self, rows: Rows, (start, pitches): HostRows) -> Option<(Id, u64, Pitches)> {
+        let (id, offset) = self.link.shares.find(start, pitches.reach(rows.extent))?;
+        Some((id, offset, pitches))
+    }
+
     /// Returns once the host's memory is done with.
     ///
     /// # Safety
@@ -129,6 +135,10 @@ impl RemoteDevice {
         host: HostRows,
         direction: Direction,
     ) -> Result<()> {
+        if let Some(shared) = self.share_of(rows, host) {
+            trace::path("remote", rows.bytes(), format_args!("Pinned"));
+            return self.link.call(Call::Move { stream, rows, shared, direction });
+        }
         let (start, pitches) = (host.0.expose_provenance(), host.1);
         let copy = |Part { corner, extent }, slot: &mut [u8]| {
             let own =
@@ -145,7 +155,7 @@ impl RemoteDevice {
         let channels = if self.link.route.is_local() { 1 } else { channels_for(rows.bytes()) };
         let chunks = Chunks::of(rows);
         let talk = |channel: &mut Channel, window: &mut Window, after| {
-            Bulk { stream, rows, direction, after }.run(&chunks, channel, window, &copy)
+            Bulk { stream, direction, after }.run(&chunks, channel, window, &copy)
         };
         gpuproxy_core::threads::check_room()?;
         std::thread::scope(|scope| {
@@ -192,7 +202,7 @@ impl Executor for RemoteDevice {
             OutOfMemory,
             "cannot allocate {size} bytes: {name} has {memory} in all"
         );
-        Ok(self.object(self.link.new_id(), Some(HostMemory::allocate(size)?)))
+        Ok(self.object(self.link.new_id(), Some(HostMemory::allocate(&self.link, size)?)))
     }
 
     fn suits_host(&self, buffer: &Resource, _: bool) -> bool {

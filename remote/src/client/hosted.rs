@@ -1,7 +1,10 @@
 //! Host, shared and registered buffers. Their bytes are on the client, and each command works on a shadow on the server.
 
 use super::executor::{Object, RemoteDevice};
-use crate::bulk::Direction::{FromServer, ToServer};
+use super::link::Link;
+use super::shares::Share;
+use super::stream::MAX_INLINE_WRITE;
+use crate::protocol::Direction::{FromServer, ToServer};
 use crate::protocol::{Id, Rows, Span};
 use gpuproxy_core::command::Use;
 use gpuproxy_core::{Result, error};
@@ -10,6 +13,7 @@ use parking_lot::Mutex;
 use std::any::Any;
 use std::ptr::NonNull;
 use std::sync::mpsc::Sender;
+use std::sync::{Arc, Once};
 
 /// Each map makes a host buffer of up to this size, and new pages would take longer to fault in than to fill.
 const MAX_FROM_HEAP: u64 = 4 << 20;
@@ -21,6 +25,8 @@ pub struct HostMemory {
     size: u64,
     /// Whether the shadow exists. Held during each command.
     has_shadow: Mutex<bool>,
+    /// Complete once it has none of an earlier buffer's bytes.
+    cleared: Once,
     _owner: Box<dyn Any + Send + Sync>,
 }
 
@@ -31,23 +37,37 @@ fn zeros(size: u64) -> Result<MmapMut> {
 }
 
 impl HostMemory {
-    pub fn allocate(size: u64) -> Result<Self> {
-        let (start, _owner): (*mut u8, Box<dyn Any + Send + Sync>) = if size <= MAX_FROM_HEAP {
-            let mut bytes = vec![0; size as usize + ALIGNMENT];
+    pub fn allocate(link: &Arc<Link>, size: u64) -> Result<Self> {
+        let is_worth_sharing = link.route.is_local() && size > MAX_INLINE_WRITE;
+        if let Some(share) = is_worth_sharing.then(|| Share::new(link, size)).transpose()?.flatten()
+        {
+            return Ok(Self::of(share.start(), size, share.was_used, share));
+        } else if size <= MAX_FROM_HEAP {
+            let mut bytes = vec![0_u8; size as usize + ALIGNMENT];
             let start = bytes.as_mut_ptr();
-            (start.wrapping_add(start.align_offset(ALIGNMENT)), Box::new(bytes))
-        } else {
-            let memory = MmapRaw::from(zeros(size)?);
-            (memory.as_mut_ptr(), Box::new(memory))
-        };
-        Ok(Self { address: start.expose_provenance(), size, has_shadow: false.into(), _owner })
+            return Ok(Self::of(
+                start.wrapping_add(start.align_offset(ALIGNMENT)),
+                size,
+                false,
+                bytes,
+            ));
+        }
+        let memory = MmapRaw::from(zeros(size)?);
+        Ok(Self::of(memory.as_mut_ptr(), size, false, memory))
     }
 
     /// # Safety
     /// The range stays allocated until the witness is dropped.
     pub unsafe fn lent(start: *mut u8, size: u64, witness: Sender<()>) -> Self {
-        let address = start.expose_provenance();
-        Self { address, size, has_shadow: false.into(), _owner: Box::new(witness) }
+        Self::of(start, size, false, witness)
+    }
+
+    fn of(start: *mut u8, size: u64, was_used: bool, owner: impl Any + Send + Sync) -> Self {
+        let (address, cleared) = (start.expose_provenance(), Once::new());
+        if !was_used {
+            cleared.call_once(|| ());
+        }
+        Self { address, size, has_shadow: false.into(), cleared, _owner: Box::new(owner) }
     }
 
     pub fn start(&self) -> NonNull<u8> {
@@ -55,7 +75,18 @@ impl HostMemory {
     }
 
     fn at(&self, offset: u64) -> *mut u8 {
-        std::ptr::with_exposed_provenance_mut(self.address + offset as usize)
+        self.cleared.call_once(|| self.clear());
+        self.uncleared().wrapping_add(offset as usize)
+    }
+
+    fn uncleared(&self) -> *mut u8 {
+        std::ptr::with_exposed_provenance_mut(self.address)
+    }
+
+    /// Only while `cleared` is being run.
+    fn clear(&self) {
+        // SAFETY: it is that large, and nothing else has had its address.
+        unsafe { self.uncleared().write_bytes(0, self.size as usize) };
     }
 
     pub fn await_command(&self) {
@@ -87,9 +118,19 @@ impl<'a> HostedUse<'a> {
     }
 
     /// Gives `transfer` the range's address, and whether it is written, in the command's turn on the buffer.
-    pub fn lend(&self, transfer: impl FnOnce(*mut u8, bool) -> Result<()>) -> Result<()> {
-        let _turn = self.host.has_shadow.lock();
-        transfer(self.address(), self.writes)
+    pub fn lend(&self, transfer: impl Fn(*mut u8, bool) -> Result<()>) -> Result<()> {
+        let (host, _turn, mut outcome) = (self.host, self.host.has_shadow.lock(), None);
+        // What is overwritten need not be cleared first.
+        if self.overwrites && self.span.size == host.size {
+            let fill = || transfer(host.uncleared(), true).inspect_err(|_| host.clear());
+            host.cleared.call_once(|| outcome = Some(fill()));
+        }
+        outcome.unwrap_or_else(|| transfer(self.address(), self.writes))
+    }
+
+    /// Whether a copy of it would be sent with the orders, and need not wait for another command on the buffer.
+    pub fn is_quick_source(&self) -> bool {
+        !self.writes && self.span.size <= MAX_INLINE_WRITE && !self.host.has_shadow.is_locked()
     }
 
     fn address(&self) -> *mut u8 {

@@ -6,6 +6,7 @@ mod executor;
 mod hosted;
 mod link;
 mod peers;
+mod shares;
 mod stream;
 
 use crate::protocol::Call;

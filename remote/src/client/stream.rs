@@ -4,8 +4,7 @@
 use super::encode::{launch, rows, span};
 use super::executor::{HostRows, Object, RemoteDevice};
 use super::hosted::HostedUse;
-use crate::bulk::Direction;
-use crate::protocol::{self, Call, Id, MAX_FETCHED_BYTES, Order, Rows};
+use crate::protocol::{self, Call, Direction, Id, MAX_FETCHED_BYTES, Order, Rows};
 use gpuproxy_core::command::{self, Command, Launch, Payload};
 use gpuproxy_core::executor::{Executor, Issue, Marks, Patience, Stamp, Stream, TIMELINES};
 use gpuproxy_core::host_copy::{HostCopy, append_rows};
@@ -17,7 +16,7 @@ use std::cell::{Cell, RefCell};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, OnceLock};
 
-const MAX_INLINE_WRITE: u64 = 64 << 10;
+pub const MAX_INLINE_WRITE: u64 = 64 << 10;
 /// More is quicker through shared memory.
 const MAX_FETCHED_LOCALLY: u64 = 8 << 10;
 const MAX_HELD_BYTES: u64 = 16 << 20;
@@ -59,6 +58,15 @@ impl RemoteStream {
         self.device.link.order(&Order::Issue { stream: self.id, timed, command });
     }
 
+    /// Whether the server builds another form of the kernel for it. An order that fails loses the device, so such a
+    /// launch is a call.
+    fn may_be_refused(&self, launch: &Launch) -> bool {
+        let most = self.device.info().limits.max_groups;
+        !launch.textures.is_empty()
+            || launch.kernel.interface().bindings.iter().any(|binding| binding.count.is_none())
+            || !launch.kernel.is_native() && (0..3).any(|axis| launch.groups[axis] > most[axis])
+    }
+
     fn stamp(&self, stamps: [Stamp; 2]) {
         self.stamps.borrow_mut().extend(stamps);
         self.order(protocol::Command::Mark, true);
@@ -82,7 +90,12 @@ impl RemoteStream {
                 hosted.extend(HostedUse::of(object, &used));
             }
         });
-        if patience == Patience::Immediate && (is_bulk(command) || !hosted.is_empty()) {
+        let may_block = match (&hosted[..], command) {
+            ([], _) => is_bulk(command),
+            ([host], Command::Copy { .. }) => !host.is_quick_source(),
+            _ => true,
+        };
+        if patience == Patience::Immediate && may_block {
             return Ok(Issue::WouldBlock);
         }
         stamps.inspect(|[start, _]| self.stamp([Stamp::default(), start.clone()]));
@@ -134,7 +147,7 @@ impl RemoteStream {
                 Command::HandOver { object, outward } => {
                     Sent::HandOver { object: Object::of(object.resource()).id, outward: *outward }
                 }
-                Command::Launch(given) if may_be_refused(given) => {
+                Command::Launch(given) if self.may_be_refused(given) => {
                     self.has_new_work.set(true);
                     return self.device.link.call(Call::Try(self.id, Sent::Launch(launch(given))));
                 }
@@ -162,9 +175,8 @@ impl RemoteStream {
     /// As [`RemoteDevice::transfer`].
     unsafe fn write(&self, rows: Rows, host: HostRows) -> Result<()> {
         if rows.bytes() > MAX_INLINE_WRITE {
-            self.has_new_work.set(true);
             // SAFETY: the caller's promise.
-            return unsafe { self.device.transfer(self.id, rows, host, Direction::ToServer) };
+            return unsafe { self.transfer(rows, host, Direction::ToServer) };
         }
         trace::path("remote", rows.bytes(), format_args!("Inline"));
         let mut packed = Vec::with_capacity(rows.bytes() as usize);
@@ -203,9 +215,19 @@ impl RemoteStream {
             }
         }
         // SAFETY: the caller's promise.
-        unsafe { self.device.transfer(self.id, rows, host, Direction::FromServer) }?;
-        // All before it is complete, so only times are left to hear of.
-        self.has_new_work.set(!self.stamps.borrow().is_empty());
+        unsafe { self.transfer(rows, host, Direction::FromServer) }
+    }
+
+    /// # Safety
+    /// The same.
+    unsafe fn transfer(&self, rows: Rows, host: HostRows, direction: Direction) -> Result<()> {
+        let has_ended =
+            direction == Direction::FromServer || self.device.share_of(rows, host).is_some();
+        self.has_new_work.set(true);
+        // SAFETY: the caller's promise.
+        unsafe { self.device.transfer(self.id, rows, host, direction) }?;
+        // If all before it is complete, only times are left to hear of.
+        self.has_new_work.set(!has_ended || !self.stamps.borrow().is_empty());
         Ok(())
     }
 }
@@ -221,11 +243,6 @@ fn written_bytes(command: &Command) -> u64 {
 fn is_bulk(command: &Command) -> bool {
     written_bytes(command) > MAX_INLINE_WRITE
         || matches!(command, Command::Read { .. } | Command::ReadRect { .. })
-}
-
-/// An order that fails loses the device, so such a launch is a call.
-fn may_be_refused(launch: &Launch) -> bool {
-    !launch.textures.is_empty()
 }
 
 impl Stream for RemoteStream {
@@ -301,7 +318,7 @@ impl Stream for RemoteStream {
         !is_hosted
             && self.held_bytes.get() <= MAX_HELD_BYTES
             && match command {
-                Command::Launch(launch) => !may_be_refused(launch),
+                Command::Launch(launch) => !self.may_be_refused(launch),
                 Command::Replay(sequence) => sequence.commands().all(|it| self.can_hold(it)),
                 other => !is_bulk(other),
             }

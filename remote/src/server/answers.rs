@@ -1,9 +1,10 @@
 //! The work of calls, on a worker's device.
 
+use super::decode::reach;
 use super::objects::Object;
 use super::worker::Worker;
-use crate::bulk::{Bulk, Direction, part_of};
-use crate::protocol::{Dated, Id, Opened, Rows, Source, Span};
+use crate::bulk::{Bulk, part_of};
+use crate::protocol::{Dated, Direction, Id, Opened, Rows, Source, Span};
 use gpuproxy_core::command::{Command, Loan, Payload};
 use gpuproxy_core::native::{BuildOptions, Header};
 use gpuproxy_core::rect::Pitches;
@@ -80,11 +81,10 @@ impl Worker {
 
     /// False if the other session cannot be read.
     pub fn pull(&self, peer: Id, after: u64, dst: (Id, Span), src: (Id, Span)) -> Result<bool> {
-        let bulk =
-            Bulk { stream: src.0, rows: src.1.into(), direction: Direction::FromServer, after };
+        let bulk = Bulk { stream: src.0, direction: Direction::FromServer, after };
         let take =
             |part, bytes: &mut [u8]| self.write(dst.0, part_of(dst.1.into(), part), bytes, false);
-        let is_done = self.objects.peer(peer)?.pull(bulk, take)?;
+        let is_done = self.objects.peer(peer)?.pull((bulk, src.1.into()), take)?;
         self.complete(dst.0, &Command::Mark).map(|()| is_done)
     }
 
@@ -98,11 +98,24 @@ impl Worker {
     /// `bytes` has room for the rows, with no gaps.
     pub fn read(&self, stream: Id, rows: Rows, bytes: &mut [u8]) -> Result<()> {
         // SAFETY: the command is complete before this returns.
-        let (src, dst) = (self.objects.rect(rows)?, unsafe { Loan::new(bytes.as_mut_ptr()) });
-        let read = match rows.pitches.is_dense(rows.extent) {
-            true => Command::Read { src: src.hull, dst: dst.awaited(true) },
-            false => Command::ReadRect { src, dst, host: Pitches::packed(rows.extent, 1) },
+        let dst = unsafe { Loan::new(bytes.as_mut_ptr()) };
+        self.complete(stream, &self.objects.read(rows, dst, Pitches::packed(rows.extent, 1))?)
+    }
+
+    pub fn move_shared(
+        &self,
+        stream: Id,
+        rows: Rows,
+        (id, offset, host): (Id, u64, Pitches),
+        direction: Direction,
+    ) -> Result<()> {
+        let share = self.objects.share(id)?;
+        // SAFETY: the command is complete before this returns.
+        let loan = unsafe { share.lend(offset, reach(host, rows.extent)?) }?;
+        let command = match direction {
+            Direction::ToServer => self.objects.write_from(rows, Payload::Loan(loan), host),
+            Direction::FromServer => self.objects.read(rows, loan, host),
         };
-        self.complete(stream, &read)
+        self.complete(stream, &command?)
     }
 }

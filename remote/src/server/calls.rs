@@ -1,9 +1,12 @@
 //! Answers the requests of one channel.
 
 use super::gates::call_keys;
+use super::objects::Object;
+use super::share::Share;
 use super::worker::Worker;
 use crate::channel::{Channel, decode};
 use crate::protocol::{Call, Request};
+use crate::shared_memory;
 use crate::window::Window;
 use gpuproxy_core::executor::Patience;
 use gpuproxy_core::{Device, ModuleDesc, ModuleFormat, Result, pointer};
@@ -113,6 +116,17 @@ impl Calls {
             }),
             Call::Pull { peer, after, dst, src } => {
                 self.reply(|| worker.pull(peer, after, dst, src))
+            }
+            Call::Share { id, size } => {
+                let socket = self.window.socket.as_ref().ok_or(io::ErrorKind::Unsupported)?;
+                let device = objects.device().map_err(io::Error::other)?;
+                if let Ok(memory) = shared_memory::offer(socket, size)? {
+                    objects.add(id, Object::Share(Share::new(device, memory).into()));
+                }
+                self.reply(|| Ok(()))
+            }
+            Call::Move { stream, rows, shared, direction } => {
+                self.reply(|| worker.move_shared(stream, rows, shared, direction))
             }
             Call::Put { stream, rows, slot } => {
                 self.window.receive(slot, rows.bytes(), &mut self.channel.reader)?;

@@ -5,11 +5,19 @@
 
 use super::objects::Objects;
 use crate::protocol::{self, Rows, Span};
-use gpuproxy_core::command::{Bound, Command, ImageCopy, Launch, Payload, Rect, Region, Texture};
+use gpuproxy_core::command::{
+    Bound, Command, ImageCopy, Launch, Loan, Payload, Rect, Region, Texture,
+};
 use gpuproxy_core::image::Backing;
-use gpuproxy_core::rect::{Layout, Pitches};
+use gpuproxy_core::rect::{Extent, Layout, Pitches};
 use gpuproxy_core::{Result, ensure, error};
 use std::borrow::Cow;
+
+/// As [`Pitches::reach`], for numbers that may overflow.
+pub(super) fn reach(pitches: Pitches, extent: Extent) -> Result<u64> {
+    let layout = Layout { origin: [0; 3], row_pitch: pitches.row, slice_pitch: pitches.slice };
+    layout.place(extent).map(|placed| placed.size)
+}
 
 impl Objects {
     pub fn region(&self, Span { buffer: id, offset, size }: Span) -> Result<Region<'static>> {
@@ -24,8 +32,7 @@ impl Objects {
     }
 
     pub fn rect(&self, Rows { hull, pitches, extent }: Rows) -> Result<Rect<'static>> {
-        let layout = Layout { origin: [0; 3], row_pitch: pitches.row, slice_pitch: pitches.slice };
-        let reach = layout.place(extent)?.size;
+        let reach = reach(pitches, extent)?;
         ensure!(
             reach == hull.size && reach > 0,
             OutOfRange,
@@ -39,10 +46,28 @@ impl Objects {
     pub fn write<'a>(&self, rows: Rows, src: Payload<'a>) -> Result<Command<'a>> {
         let is_short = matches!(&src, Payload::Bytes(bytes) if bytes.len() as u64 != rows.bytes());
         ensure!(!is_short, InvalidValue, "a write lacks its bytes");
+        self.write_from(rows, src, Pitches::packed(rows.extent, 1))
+    }
+
+    pub fn write_from<'a>(
+        &self,
+        rows: Rows,
+        src: Payload<'a>,
+        host: Pitches,
+    ) -> Result<Command<'a>> {
         let dst = self.rect(rows)?;
-        Ok(match rows.pitches.is_dense(rows.extent) {
+        Ok(match rows.pitches.is_dense(rows.extent) && host.is_dense(rows.extent) {
             true => Command::Write { dst: dst.hull, src },
-            false => Command::WriteRect { dst, src, host: Pitches::packed(rows.extent, 1) },
+            false => Command::WriteRect { dst, src, host },
+        })
+    }
+
+    /// One that is waited for at once.
+    pub fn read(&self, rows: Rows, dst: Loan, host: Pitches) -> Result<Command<'static>> {
+        let src = self.rect(rows)?;
+        Ok(match rows.pitches.is_dense(rows.extent) && host.is_dense(rows.extent) {
+            true => Command::Read { src: src.hull, dst: dst.awaited(true) },
+            false => Command::ReadRect { src, dst, host },
         })
     }
 

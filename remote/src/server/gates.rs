@@ -57,7 +57,9 @@ fn order_keys(order: &Order) -> Keys {
 pub fn call_keys(call: &Call) -> Keys {
     match *call {
         Call::Try(stream, ref command) => command_keys(stream, command),
-        Call::Put { stream, rows, .. } | Call::Get { stream, rows, .. } => {
+        Call::Put { stream, rows, .. }
+        | Call::Get { stream, rows, .. }
+        | Call::Move { stream, rows, .. } => {
             smallvec![stream, rows.hull.buffer]
         }
         Call::Pull { dst: (stream, span), .. } => smallvec![stream, span.buffer],

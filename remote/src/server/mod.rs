@@ -10,6 +10,7 @@ mod objects;
 mod orders;
 mod peer;
 mod points;
+mod share;
 mod stream;
 mod worker;
 

@@ -1,6 +1,7 @@
 //! A client's device and objects, by id, and the memory that they count for.
 
 use super::peer::Peer;
+use super::share::Share;
 use super::stream::ServedStream;
 use crate::protocol::{CREDIT, Id};
 use gpuproxy_core::image::Backing;
@@ -17,6 +18,7 @@ pub(super) enum Object {
     Module(Module),
     Kernel(Kernel),
     Peer(Arc<Peer>),
+    Share(Arc<Share>),
     Stream(Arc<Mutex<ServedStream>>),
 }
 
@@ -44,6 +46,7 @@ impl Objects {
     lookup!(memory, Memory, Backing);
     lookup!(module, Module, Module);
     lookup!(peer, Peer, Arc<Peer>);
+    lookup!(share, Share, Arc<Share>);
     lookup!(kernel, Kernel, Kernel);
     lookup!(stream, Stream, Arc<Mutex<ServedStream>>);
 

@@ -3,7 +3,7 @@
 use crate::bulk::{Bulk, Chunks};
 use crate::channel::Channel;
 use crate::greeting::Ticket;
-use crate::protocol::{Call, Id, Request};
+use crate::protocol::{Call, Id, Request, Rows};
 use crate::route::Route;
 use crate::window::Window;
 use gpuproxy_core::Result;
@@ -76,7 +76,7 @@ impl Peer {
     /// False if that session cannot be reached, or cannot give the bytes.
     pub fn pull(
         &self,
-        bulk: Bulk,
+        (bulk, rows): (Bulk, Rows),
         mut take: impl FnMut(Part, &mut [u8]) -> Result<()>,
     ) -> Result<bool> {
         let Some(route) = self.route.wait() else { return Ok(false) };
@@ -93,7 +93,7 @@ impl Peer {
             let take = |part, bytes: &mut [u8]| {
                 take(part, bytes).inspect_err(|own| own_outcome = Err(own.clone()))
             };
-            bulk.run(&Chunks::of(bulk.rows), channel, window, take)?.map_err(io::Error::other)
+            bulk.run(&Chunks::of(rows), channel, window, take)?.map_err(io::Error::other)
         };
         let pulled = pull()
             .inspect_err(|cause| tracing::warn!("cannot read from {}: {cause}", route.place()));

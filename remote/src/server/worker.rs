@@ -135,8 +135,7 @@ impl Worker {
         lines.insert(number, channel.reader.line.clone());
         drop(lines);
         if number != CONTROL {
-            let window =
-                if self.tls.is_some() { Window::private() } else { Window::offer(&socket) };
+            let window = if self.tls.is_some() { Window::private() } else { Window::offer(socket) };
             let line = channel.reader.line.clone();
             return window
                 .and_then(|window| Calls { worker: self, channel, window, is_pinned: None }.serve())

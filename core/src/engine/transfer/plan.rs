@@ -113,7 +113,8 @@ pub(super) enum ReadPath {
     /// Through a ring of pinned chunks, which the caller empties while the device fills it.
     Staged(Staged),
     /// The same, but each chunk is delivered when its batch is retired, so later commands go on meanwhile.
-    Delivered(Staged),
+    /// It is on the download queue.
+    Delivered { chunk: u64 },
 }
 
 /// What moves bytes that the device can reach on both sides.
@@ -186,7 +187,7 @@ pub(super) fn read(request: Request, awaited: bool, abilities: &Abilities) -> Re
         _ if size <= MAX_INLINE => ReadPath::Inline(on_compute_queue(abilities)),
         Reach::Cached => ReadPath::Direct,
         _ if awaited || !abilities.dma_queues => ReadPath::Staged(staged(size, false, abilities)),
-        _ => ReadPath::Delivered(Staged { chunk: chunk(size), path: CopyPath::Dma }),
+        _ => ReadPath::Delivered { chunk: chunk(size) },
     }
 }
 
@@ -366,8 +367,9 @@ mod tests {
                 ReadPath::Inline(path) => {
                     size <= MAX_INLINE && (path == CopyPath::Kernel || can_take(path))
                 }
-                ReadPath::Staged(staged) | ReadPath::Delivered(staged) => {
-                    size > MAX_INLINE && can_stage(staged)
+                ReadPath::Staged(staged) => size > MAX_INLINE && can_stage(staged),
+                ReadPath::Delivered { chunk } => {
+                    size > MAX_INLINE && can_stage(Staged { chunk, path: CopyPath::Dma })
                 }
             };
             assert!(can_write && can_read, "{request:?}");

@@ -19,13 +19,21 @@ impl EngineStream {
         dst: Loan,
         patience: Patience,
     ) -> Result<Issue> {
-        let first = EngineBuffer::of(src).leading_span(src.offset, src.size);
-        let is_spurned =
-            plan::spurns_pinning(src.size, self.reach_for_reading(first), dst.is_awaited())
-                && first.host_address().addr().abs_diff(dst.address().addr()) as u64 >= src.size;
-        if !is_spurned && self.copy_with_pinned(src, dst.address(), false)? {
+        if !self.spurns_pinning(src, dst) && self.copy_with_pinned(src, dst.address(), false)? {
             return Ok(Issue::Issued);
         }
+        self.read_through_host(src, dst, patience)
+    }
+
+    /// Only the device's copy moves bytes within one mapping.
+    fn spurns_pinning(&self, src: &Region, dst: Loan) -> bool {
+        let first = EngineBuffer::of(src).leading_span(src.offset, src.size);
+        plan::spurns_pinning(src.size, self.reach_for_reading(first), dst.is_awaited())
+            && first.host_address().addr().abs_diff(dst.address().addr()) as u64 >= src.size
+    }
+
+    /// The host stores the bytes, to memory of which parts may still be pinned.
+    fn read_through_host(&mut self, src: &Region, dst: Loan, patience: Patience) -> Result<Issue> {
         let pinned = self.pinned_conflicts(dst.address(), src.size, true);
         // Later commands can use pinned memory without the host, so they would not wait for a delivery to it.
         let must_end = pinned.is_some() && !dst.is_awaited();
@@ -81,12 +89,15 @@ impl EngineStream {
             }
             ReadPath::Staged(staged) => {
                 self.engine.finish(writers)?;
-                self.read_staged(src.size, staged, Chunk::of_range(src, dst.address(), staged))?;
+                self.read_staged(
+                    src.size,
+                    staged,
+                    Chunk::of_range(src, dst.address(), staged.chunk),
+                )?;
             }
-            ReadPath::Delivered(staged) => {
+            ReadPath::Delivered { chunk } => {
                 self.engine.finish(writers.without(DOWNLOAD_LANE))?;
-                let chunks = Chunk::of_range(src, dst.address(), staged);
-                let recorded = self.read_delivered(src.size, staged, chunks);
+                let recorded = self.read_delivered(src, dst.address(), chunk);
                 self.note_delivery(DOWNLOAD_LANE, host);
                 // After a failure, the caller has its memory back at once.
                 recorded.inspect_err(|_| _ = self.engine.finish(self.last_on(DOWNLOAD_LANE)))?;

@@ -42,8 +42,8 @@ pub(super) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub fn of_range(device: Span<'a>, host: *mut u8, staged: Staged) -> impl Iterator<Item = Self> {
-        device.cut_at_multiples(staged.chunk).map(move |(skip, device)| {
+    pub fn of_range(device: Span<'a>, host: *mut u8, chunk: u64) -> impl Iterator<Item = Self> {
+        device.cut_at_multiples(chunk).map(move |(skip, device)| {
             let host = (host.wrapping_add(skip as usize), Pitches::default());
             Self { device, pitches: None, host, extent: [device.size, 1, 1] }
         })
@@ -203,15 +203,10 @@ impl EngineStream {
     }
 
     /// Returns once the last chunk is on its way, on the download lane. Each ring is filled once.
-    pub(super) fn read_delivered<'a>(
-        &mut self,
-        size: u64,
-        staged: Staged,
-        chunks: impl Iterator<Item = Chunk<'a>>,
-    ) -> Result<()> {
-        let mut chunks = chunks.peekable();
+    pub(super) fn read_delivered(&mut self, src: Span, dst: *mut u8, chunk: u64) -> Result<()> {
+        let (size, mut chunks) = (src.size, Chunk::of_range(src, dst, chunk).peekable());
         while chunks.peek().is_some() {
-            let ring = Ring::lease(&self.engine, size, staged.chunk, true)?;
+            let ring = Ring::lease(&self.engine, size, chunk, true)?;
             let (manner, crew) = (ring.manner_of_emptying(size), &ring.engine.crew);
             for (index, chunk) in chunks.by_ref().take(ring.chunks()).enumerate() {
                 let (slot, (address, pitches)) = ring.place(index, &chunk);

@@ -134,7 +134,7 @@ impl EngineStream {
             (WritePath::Staged(staged), _) => self.write_staged(
                 dst.size,
                 staged,
-                Chunk::of_range(dst, bytes.as_ptr().cast_mut(), staged),
+                Chunk::of_range(dst, bytes.as_ptr().cast_mut(), staged.chunk),
             ),
             (WritePath::Carried, _) => {
                 self.record(self.lane, &[dst.written()], 0, |hardware, batch| {

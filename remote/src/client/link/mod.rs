@@ -5,6 +5,7 @@ mod progress;
 mod rivals;
 mod server_clock;
 
+use super::shares::Shares;
 use crate::channel::{self, Channel, Writer};
 use crate::greeting::{CONTROL, Ticket};
 use crate::line::Line;
@@ -44,6 +45,7 @@ struct Outbox {
 pub struct Link {
     pub route: Arc<Route>,
     pub ticket: Ticket,
+    pub shares: Shares,
     control: Arc<Line>,
     /// Taken before the outbox.
     writer: Mutex<Writer>,
@@ -87,6 +89,7 @@ impl Link {
         let session = Session(Arc::new(Self {
             route: route.clone(),
             ticket,
+            shares: Shares::default(),
             control: reader.line.clone(),
             writer: writer.into(),
             outbox: Mutex::default(),
