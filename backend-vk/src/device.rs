@@ -11,25 +11,31 @@ use crate::memory::{Memory, Residence};
 use crate::physical::{Family, Physical};
 use crate::queue::Queue;
 use crate::signal::Signal;
-use ash::khr;
 use ash::vk::{self, Handle};
+use ash::{ext, khr};
 use gpuproxy_core::cache::KernelCache;
 use gpuproxy_core::hal::{self, Abilities, Crossing, MemoryKind, QueueRole, downcast};
 use gpuproxy_core::image::Sampler;
 use gpuproxy_core::sharing::{NativeHandles, Origin, SharedMemory};
-use gpuproxy_core::{DeviceInfo, Program, Result, error};
+use gpuproxy_core::{DeviceInfo, Program, Result, ensure, error};
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
 
-/// NVIDIA's driver can hang when threads create and destroy devices at once.
-static LIFETIMES: Mutex<()> = Mutex::new(());
+/// NVIDIA's driver can hang when threads create and destroy devices at once, and the loader can crash when one looks up
+/// a function meanwhile. It counts that driver's devices.
+static LIFETIMES: Mutex<usize> = Mutex::new(0);
+/// Version 580 crashes in creating a process's 37th.
+const MAX_NVIDIA_DEVICES: usize = 32;
 
 /// The logical device. Every object made from it holds it.
 pub(crate) struct Context {
     pub raw: ash::Device,
     pub push_descriptors: khr::push_descriptor::Device,
+    pub memory_fd: khr::external_memory_fd::Device,
+    pub host_memory: ext::external_memory_host::Device,
+    pub semaphore_fd: khr::external_semaphore_fd::Device,
     pub physical: Physical,
     pub cache: KernelCache,
     pub compute_queues: Vec<SharedQueue>,
@@ -46,8 +52,9 @@ impl Drop for Context {
                 .get_mut()
                 .values()
                 .for_each(|&sampler| self.raw.destroy_sampler(sampler, None));
-            let _alone = LIFETIMES.lock();
+            let mut alone = LIFETIMES.lock();
             self.raw.destroy_device(None);
+            *alone -= usize::from(self.physical.info.has_nvidias_own_driver());
         }
     }
 }
@@ -77,16 +84,22 @@ impl Device {
 
         let extensions: Vec<_> =
             physical.features.extensions.iter().map(|name| name.as_ptr()).collect();
-        let handle = physical.handle;
+        let (handle, mut alone) = (physical.handle, LIFETIMES.lock());
+        let counted = usize::from(physical.info.has_nvidias_own_driver());
+        ensure!(
+            *alone + counted <= MAX_NVIDIA_DEVICES,
+            Limit,
+            "a process can have {MAX_NVIDIA_DEVICES} devices of NVIDIA's Vulkan driver open at once; share one"
+        );
         let raw = physical.features.with_chain(|features| {
             let info = vk::DeviceCreateInfo::default()
                 .queue_create_infos(&queues)
                 .enabled_extension_names(&extensions);
-            let _alone = LIFETIMES.lock();
             // SAFETY: all that is asked for is what the device reported.
             unsafe { instance.raw.create_device(handle, &info.push_next(features), None) }
         });
         let raw = raw.map_err(failed("vkCreateDevice"))?;
+        *alone += counted;
         let queues_of = |family: Family| {
             // SAFETY: the queues were asked for above.
             let queue =
@@ -95,16 +108,19 @@ impl Device {
         };
         let (compute_queues, dma_queues) =
             (queues_of(compute), dma.map(queues_of).unwrap_or_default());
-        let push_descriptors = khr::push_descriptor::Device::new(&instance.raw, &raw);
         let context = Arc::new(Context {
+            push_descriptors: khr::push_descriptor::Device::new(&instance.raw, &raw),
+            memory_fd: khr::external_memory_fd::Device::new(&instance.raw, &raw),
+            host_memory: ext::external_memory_host::Device::new(&instance.raw, &raw),
+            semaphore_fd: khr::external_semaphore_fd::Device::new(&instance.raw, &raw),
             raw,
-            push_descriptors,
             physical,
             cache: KernelCache::from_environment(),
             compute_queues,
             samplers: Mutex::default(),
             instance,
         });
+        drop(alone);
         Ok(Self { memory: Memory::new(context.clone())?, context, dma_queues })
     }
 }

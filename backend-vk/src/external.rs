@@ -125,14 +125,13 @@ impl ExternalMemory {
     /// `None` unless it was made for that.
     pub fn export(&self, is_tiled: bool) -> Option<Result<SharedMemory>> {
         self.is_exportable.then(|| {
-            let functions =
-                khr::external_memory_fd::Device::new(&self.context.instance.raw, &self.context.raw);
             let info = vk::MemoryGetFdInfoKHR::default()
                 .memory(self.raw)
                 .handle_type(MemoryHandle::OPAQUE_FD);
             // SAFETY: the memory is exportable, and the descriptor is new.
-            let descriptor =
-                unsafe { functions.get_memory_fd(&info).map(|raw| OwnedFd::from_raw_fd(raw)) };
+            let descriptor = unsafe {
+                self.context.memory_fd.get_memory_fd(&info).map(|raw| OwnedFd::from_raw_fd(raw))
+            };
             let descriptor = descriptor.map_err(failed("vkGetMemoryFdKHR"))?;
             Ok(SharedMemory { descriptor, size: self.size, is_dedicated: true, is_tiled })
         })
@@ -141,11 +140,10 @@ impl ExternalMemory {
 
 /// A bit for each memory type that can stand for these pages.
 fn host_types(context: &Context, start: *mut u8) -> Result<u32> {
-    let functions = ext::external_memory_host::Device::new(&context.instance.raw, &context.raw);
     let mut properties = vk::MemoryHostPointerPropertiesEXT::default();
     // SAFETY: the extension is enabled, and the pages are mapped.
     let status = unsafe {
-        let ask = functions.fp().get_memory_host_pointer_properties_ext;
+        let ask = context.host_memory.fp().get_memory_host_pointer_properties_ext;
         ask(context.raw.handle(), MemoryHandle::HOST_ALLOCATION_EXT, start.cast(), &mut properties)
     };
     status

@@ -19,10 +19,7 @@ pub(crate) struct Signal {
 }
 
 impl Signal {
-    fn new(
-        context: &Arc<Context>,
-        outward: bool,
-    ) -> Result<(Self, khr::external_semaphore_fd::Device)> {
+    fn new(context: &Arc<Context>, outward: bool) -> Result<Self> {
         if !context.physical.features.extensions.contains(&khr::external_semaphore_fd::NAME) {
             return Err(cannot_share(outward, "semaphores"));
         }
@@ -31,13 +28,11 @@ impl Signal {
         // SAFETY: the extension is enabled.
         let raw = unsafe { context.raw.create_semaphore(&info, None) }
             .map_err(failed("vkCreateSemaphore"))?;
-        let functions =
-            khr::external_semaphore_fd::Device::new(&context.instance.raw, &context.raw);
-        Ok((Self { raw, context: context.clone() }, functions))
+        Ok(Self { raw, context: context.clone() })
     }
 
     pub fn exported(context: &Arc<Context>) -> Result<(Self, OwnedFd)> {
-        let (signal, functions) = Self::new(context, true)?;
+        let (signal, functions) = (Self::new(context, true)?, &context.semaphore_fd);
         let info = vk::SemaphoreGetFdInfoKHR::default()
             .semaphore(signal.raw)
             .handle_type(SEMAPHORE_HANDLE);
@@ -48,7 +43,7 @@ impl Signal {
     }
 
     pub fn imported(context: &Arc<Context>, descriptor: BorrowedFd) -> Result<Self> {
-        let (signal, functions) = Self::new(context, false)?;
+        let (signal, functions) = (Self::new(context, false)?, &context.semaphore_fd);
         let info = vk::ImportSemaphoreFdInfoKHR::default()
             .semaphore(signal.raw)
             .handle_type(SEMAPHORE_HANDLE);

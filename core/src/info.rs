@@ -70,6 +70,11 @@ bitflags::bitflags! {
 }
 
 impl DeviceInfo {
+    pub fn has_nvidias_own_driver(&self) -> bool {
+        const NVIDIA: u32 = 0x10de;
+        self.vendor_id == NVIDIA && !self.driver.contains("Mesa")
+    }
+
     pub fn features(&self) -> Features {
         let feature = |capability: &Capability| match capability {
             Capability::Int8 => Features::INT8,

@@ -18,7 +18,7 @@ struct Clamper<'a> {
 }
 
 impl Clamper<'_> {
-    /// Appends what computes `index`, or `last` where that is less.
+    /// Appends what computes `index` if that is at most `last`, and otherwise some number that is.
     fn at_most(&mut self, words: &mut Vec<u32>, index: Id, last: u32) -> Result<Id> {
         let Program { module, constants, .. } = self.program;
         if constants.find(index).is_some_and(|known| known.bits() <= last.into()) {
@@ -34,10 +34,15 @@ impl Clamper<'_> {
             .constants
             .entry((ty, last))
             .or_insert_with(|| ids.emit(declarations, Op::Constant, ty, literal));
-        let boolean =
-            *self.boolean.get_or_insert_with(|| ids.emit(declarations, Op::TypeBool, 0, &[]));
-        let is_inside = ids.emit(words, Op::ULessThan, boolean, &[index, limit]);
-        let clamped = ids.emit(words, Op::Select, ty, &[is_inside, index, limit]);
+        // A driver's compiler sees more easily that a mask is needless.
+        let clamped = if (last + 1).is_power_of_two() {
+            ids.emit(words, Op::BitwiseAnd, ty, &[index, limit])
+        } else {
+            let boolean =
+                *self.boolean.get_or_insert_with(|| ids.emit(declarations, Op::TypeBool, 0, &[]));
+            let is_inside = ids.emit(words, Op::ULessThan, boolean, &[index, limit]);
+            ids.emit(words, Op::Select, ty, &[is_inside, index, limit])
+        };
         if module.decoration(index, Decoration::NonUniform).is_some() {
             encode(&mut self.annotations, Op::Decorate, &[clamped, Decoration::NonUniform as u32]);
         }

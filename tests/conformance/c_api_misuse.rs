@@ -6,6 +6,7 @@
 )]
 
 use crate::c_api::{self, made, ok, text};
+use crate::resources::{eventually, our_threads};
 use fastrand::Rng;
 use gpuproxy::c::*;
 use gpuproxy_tests::{in_own_process, seeds};
@@ -251,6 +252,8 @@ impl World {
                 .entry(kind)
                 .or_default()
                 .push(unsafe { *(out as *const u64) }),
+            // It would keep its device open.
+            (GP_OK, _, "gp_malloc") => ok(gp_free(unsafe { *(given[3] as *const _) })),
             (GP_OK, _, "gp_host_register") => _ = gp_host_unregister(given[1] as _),
             // An open task lets a program wait for itself.
             (GP_OK, _, "gp_group_begin") => ok(gp_group_end(given[0] as _, given[1] as _)),
@@ -359,5 +362,6 @@ fn random_sequences_of_calls_neither_crash_nor_hang() {
                 .for_each(|handle| gp_release(handle as _));
             gp_free(world.pointer as _);
         }
+        eventually("a device is still open", || our_threads().is_empty());
     });
 }

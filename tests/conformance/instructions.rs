@@ -116,7 +116,7 @@ fn what_only_an_assembler_writes_works() {
 #[test]
 fn a_wild_index_into_a_variable_or_an_array_of_bindings_reaches_nothing_else() {
     let rig = Rig::open();
-    let (values, terms) = (rig.buffer(&[200_000_000, 1_u32, 2, 3]), [rig.zeros(4), rig.zeros(4)]);
+    let (values, terms) = (rig.buffer(&[200_000_001, 1_u32, 2, 3]), [rig.zeros(4), rig.zeros(4)]);
     let args = [Arg::buffer(0, &values), Arg::buffer(1, &terms[0]), Arg::buffer(1, &terms[1])];
     rig.queue.launch(&rig.kernel("wild_index"), [1; 3], &args).unwrap();
     assert_eq!(rig.read::<u32>(&values)[1..], [14, 2, 3]);

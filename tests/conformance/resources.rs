@@ -3,7 +3,7 @@
 use crate::{MIB, after_slow, assert_fails};
 use gpuproxy::c::{GP_ERROR_FORKED, gp_queue_finish};
 use gpuproxy::{Arg, Constant, ConstantKey, ConstantValue, ErrorKind, KernelDesc};
-use gpuproxy_tests::{Rig, in_own_process, resident_bytes};
+use gpuproxy_tests::{Rig, in_own_process, is_remote, resident_bytes};
 use std::time::Duration;
 use std::{fs, thread};
 
@@ -121,5 +121,22 @@ fn a_forked_child_gets_an_error_and_the_parent_goes_on() {
         assert_eq!(status, 0);
         rig.queue.fill(&buffer, 0, 1, &[3]).unwrap();
         rig.assert_holds(&buffer, &[3]);
+    });
+}
+
+#[test]
+fn opening_more_devices_than_the_driver_takes_is_an_error() {
+    let adapter = gpuproxy::backends().select(None).unwrap();
+    let is_limited =
+        adapter.backend() == "vulkan" && adapter.info.has_nvidias_own_driver() && !is_remote();
+    in_own_process(|| {
+        let mut devices =
+            Vec::from_iter((0..if is_limited { 32 } else { 4 }).map(|_| adapter.open().unwrap()));
+        match adapter.open() {
+            refusal if is_limited => assert_fails(refusal, ErrorKind::Limit, &["32 devices"]),
+            other => drop(other.unwrap()),
+        }
+        devices.pop();
+        adapter.open().unwrap();
     });
 }

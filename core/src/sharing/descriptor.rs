@@ -6,8 +6,7 @@ use std::fs::File;
 use std::os::fd::{AsRawFd, BorrowedFd, FromRawFd, IntoRawFd, OwnedFd, RawFd};
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
-const NVIDIA: u32 = 0x10de;
-/// Of its device files.
+/// Of NVIDIA's device files.
 const NVIDIA_MAJOR: u32 = 195;
 
 pub fn duplicate(descriptor: BorrowedFd) -> Result<OwnedFd> {
@@ -38,7 +37,7 @@ pub fn import_with<T>(
         })
     };
     ensure!(
-        device.vendor_id != NVIDIA || device.driver.contains("Mesa") || is_nvidias(),
+        !device.has_nvidias_own_driver() || is_nvidias(),
         InvalidValue,
         "the descriptor is not one that NVIDIA's driver exported"
     );
