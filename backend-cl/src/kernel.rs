@@ -42,8 +42,9 @@ impl Locked {
 
 impl Kernel {
     pub fn translated(context: &Arc<Context>, program: &Program, confined: bool) -> Result<Self> {
-        let Translation { source, local_size } =
+        let Translation { source, local_size, shared_memory } =
             program.to_opencl(context.physical.target, confined)?;
+        context.physical.info.check_shared_memory(&program.interface().entry, shared_memory)?;
         tracing::trace!("translated {:?}:\n{source}", program.interface().entry);
         let executable = Executable::of_translation(context, &source).map_err(|error| {
             error.context(format_args!("kernel {:?}", program.interface().entry))

@@ -8,7 +8,7 @@ use crate::metadata::Argument;
 use gpuproxy_core::hal::{self, Range};
 use gpuproxy_core::native::{Parameter, Shape};
 use gpuproxy_core::opencl::{KERNEL_NAME, Target, Translation};
-use gpuproxy_core::{Program, Result, ensure};
+use gpuproxy_core::{Program, Result};
 use std::cell::RefCell;
 use std::sync::Arc;
 
@@ -47,7 +47,6 @@ pub(crate) struct Kernel {
     /// `None` for a native kernel, whose launches say.
     workgroup_size: Option<[u32; 3]>,
     max_invocations: u32,
-    max_local_bytes: u32,
     parameters: Vec<Argument>,
     hidden: Vec<(Hidden, Argument)>,
     argument_bytes: usize,
@@ -69,7 +68,7 @@ fn put(arguments: &mut [u8], at: &Argument, value: &[u8]) {
 impl Kernel {
     pub fn translated(context: &Context, program: &Program, confined: bool) -> Result<Self> {
         let (gpu, entry) = (&context.gpu, &program.interface().entry);
-        let Translation { source, local_size } = program
+        let Translation { source, local_size, .. } = program
             .to_opencl(Target::Amd { wave_size: gpu.info.limits.subgroup_size }, confined)?;
         tracing::trace!("translated {entry:?}:\n{source}");
         let key = gpu.compiler.cache_key().and(&[source.as_bytes()]);
@@ -79,19 +78,14 @@ impl Kernel {
                 .map_err(|error| error.context(format_args!("kernel {entry:?}")))
         };
         let executable = Executable::load(context, context.cache.get_or_make(Some(key), build)?)?;
-        let kernel = Self::new(context, executable.into(), KERNEL_NAME, Some(local_size))?;
+        let kernel = Self::new(executable.into(), KERNEL_NAME, Some(local_size))?;
         // Padding can take it past what reflection counted.
-        let (needed, most) = (kernel.packet.group_segment_size, kernel.max_local_bytes);
-        ensure!(
-            needed <= most,
-            Limit,
-            "kernel {entry:?} needs {needed} bytes of shared memory; the device's limit is {most}"
-        );
-        Ok(kernel)
+        gpu.info
+            .check_shared_memory(entry, kernel.packet.group_segment_size.into())
+            .map(|()| kernel)
     }
 
     pub fn new(
-        context: &Context,
         executable: Arc<Executable>,
         name: &str,
         workgroup_size: Option<[u32; 3]>,
@@ -109,7 +103,6 @@ impl Kernel {
             },
             workgroup_size,
             max_invocations: signature.max_invocations,
-            max_local_bytes: context.gpu.info.limits.max_shared_memory,
             parameters,
             hidden: hidden
                 .into_iter()

@@ -18,18 +18,15 @@ struct Bitcode(Vec<u8>);
 
 impl hal::Object for Bitcode {}
 
-struct Module {
-    executable: Arc<Executable>,
-    context: Arc<Context>,
-}
+struct Module(Arc<Executable>);
 
 impl hal::Module for Module {
     fn create_kernel(&self, interface: &Interface) -> Result<Box<dyn hal::Kernel>> {
-        Ok(Box::new(Kernel::new(&self.context, self.executable.clone(), &interface.entry, None)?))
+        Ok(Box::new(Kernel::new(self.0.clone(), &interface.entry, None)?))
     }
 
     fn binary(&self) -> Result<Vec<u8>> {
-        Ok(self.executable.bytes.clone())
+        Ok(self.0.bytes.clone())
     }
 }
 
@@ -61,13 +58,10 @@ fn from_source(context: &Context, code: &NativeCode) -> Result<(Vec<u8>, String)
     })
 }
 
-fn load(
-    context: &Arc<Context>,
-    (bytes, log): (Vec<u8>, String),
-) -> Result<Built<Box<dyn hal::Module>>> {
+fn load(context: &Context, (bytes, log): (Vec<u8>, String)) -> Result<Built<Box<dyn hal::Module>>> {
     let executable = Executable::load(context, bytes)?;
     let kernels = executable.kernels.iter().map(Signature::interface).collect();
-    let module = Box::new(Module { executable: executable.into(), context: context.clone() });
+    let module = Box::new(Module(executable.into()));
     Ok(Built { module, log, kernels })
 }
 

@@ -119,7 +119,7 @@ pub trait Executor: Any + Send + Sync {
 /// What joins a device to memory and signals that others own or use too.
 pub trait Outside {
     /// A host buffer over the pages that hold the range, and the range's offset in it. The witness is dropped
-    /// once the driver has let go of them.
+    /// once the driver has let go of them. Unless it `is_new`, this waits for the reads that may still fill it.
     ///
     /// # Safety
     /// The range stays allocated until then.
@@ -127,6 +127,7 @@ pub trait Outside {
         &self,
         start: NonNull<u8>,
         size: u64,
+        is_new: bool,
         witness: Sender<()>,
     ) -> Result<(Resource, u64)>;
 

@@ -121,14 +121,21 @@ impl DeviceInfo {
             let of_kind = interface.bindings.iter().filter(|binding| binding.kind == kind);
             of_kind.map(|binding| u64::from(binding.count.unwrap_or(1))).sum()
         };
+        self.check_shared_memory(entry, interface.shared_memory)?;
         self.check_limits(
             entry,
             &[
-                (interface.shared_memory, limits.max_shared_memory, "bytes of shared memory"),
                 (interface.push.size, limits.max_push_size, "bytes of push constants"),
                 (descriptors(BindingKind::Storage), limits.max_storage_bindings, "storage buffers"),
                 (descriptors(BindingKind::Uniform), limits.max_uniform_bindings, "uniform buffers"),
             ],
+        )
+    }
+
+    pub fn check_shared_memory(&self, entry: &str, bytes: u64) -> Result<()> {
+        self.check_limits(
+            entry,
+            &[(bytes, self.limits.max_shared_memory, "bytes of shared memory")],
         )
     }
 

@@ -130,6 +130,22 @@ impl Device {
     /// # Safety
     /// The range is readable and writable, and stays allocated until it has been unregistered.
     pub unsafe fn register(&self, start: *mut u8, size: u64) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.pin(start, size, false) }
+    }
+
+    /// As [`Self::register`], but it waits for nothing.
+    ///
+    /// # Safety
+    /// The same, and no unfinished command fills the memory.
+    pub unsafe fn register_new(&self, start: *mut u8, size: u64) -> Result<()> {
+        // SAFETY: the caller's promise.
+        unsafe { self.pin(start, size, true) }
+    }
+
+    /// # Safety
+    /// As those two.
+    unsafe fn pin(&self, start: *mut u8, size: u64, is_new: bool) -> Result<()> {
         let start = NonNull::new(start).filter(|_| size > 0);
         let start = start
             .ok_or_else(|| error!(InvalidValue, "the range to register is empty or at NULL"))?;
@@ -137,7 +153,7 @@ impl Device {
         ALLOCATIONS.read().check_vacant(start, size)?;
         let (witness, unpinned) = mpsc::channel();
         // SAFETY: the caller's promise, since unregistering waits for the witness.
-        let (resource, skew) = unsafe { self.outside()?.register(start, size, witness) }?;
+        let (resource, skew) = unsafe { self.outside()?.register(start, size, is_new, witness) }?;
         let desc =
             BufferDesc { placement: Placement::Host, label: "registered", ..BufferDesc::default() };
         let (buffer, part) = (self.buffer(resource, skew + size, &desc), skew..skew + size);

@@ -17,11 +17,26 @@ pub(crate) struct Extent {
     /// To the end of the last byte in use, by the Offset and stride decorations where it has them.
     /// A runtime array counts as empty.
     pub size: u64,
-    /// In a variable, where no decoration counts and each part is aligned: a `vec3` takes as much as a `vec4`.
-    pub padded: u64,
+    /// In a variable, where no decoration counts and each part is aligned: by std430's rules, and by OpenCL C's, where a
+    /// `vec3` takes as much as a `vec4`.
+    padded: [u64; 2],
     /// What a host compiler may round the size up to.
     pub align: u64,
     depth: u32,
+}
+
+impl Extent {
+    fn repeated(self, count: u32) -> [u64; 2] {
+        self.padded.map(|size| aligned(size, self.align).saturating_mul(count.into()))
+    }
+
+    pub fn in_vulkan(self) -> u64 {
+        self.padded[0]
+    }
+
+    pub fn in_c(self) -> u64 {
+        self.padded[1]
+    }
 }
 
 pub(crate) fn aligned(size: u64, alignment: u64) -> u64 {
@@ -40,7 +55,7 @@ impl Layouts {
             if declaration.op == Op::TypeForwardPointer {
                 layouts.0.insert(
                     declaration.operand(0),
-                    Extent { size: 8, padded: 8, align: 8, depth: 0 },
+                    Extent { size: 8, padded: [8; 2], align: 8, depth: 0 },
                 );
             } else if declaration.op.is_type() && id != 0 {
                 let mut extent = layouts.of_declaration(module, constants, id)?;
@@ -62,7 +77,7 @@ impl Layouts {
     }
 
     fn of_declaration(&self, module: &Module, constants: &Constants, id: Id) -> Result<Extent> {
-        let scalar = |size| Extent { size, padded: size, align: size, depth: 0 };
+        let scalar = |size| Extent { size, padded: [size; 2], align: size, depth: 0 };
         Ok(match module.ty(id)? {
             Type::Void | Type::Opaque(_) => Extent::default(),
             Type::Bool => scalar(4),
@@ -71,26 +86,28 @@ impl Layouts {
             Type::Vector { element, count } => {
                 let element = self.get(element)?;
                 let lanes = |count: u32| element.size.saturating_mul(count.into());
-                let padded = lanes(count.next_power_of_two());
-                Extent { size: lanes(count), padded, align: padded, ..element }
+                let (size, align) = (lanes(count), lanes(count.next_power_of_two()));
+                Extent { size, padded: [size, align], align, ..element }
             }
             Type::Matrix { column, count } => {
                 let column = self.get(column)?;
-                let [size, padded] =
-                    [column.size, column.padded].map(|it| it.saturating_mul(count.into()));
-                Extent { size, padded, ..column }
+                Extent {
+                    size: column.size.saturating_mul(count.into()),
+                    padded: column.repeated(count),
+                    ..column
+                }
             }
             Type::Array { element, length } => {
                 let element = self.get(element)?;
                 let Some(length) = length else {
-                    return Ok(Extent { size: 0, padded: 0, ..element });
+                    return Ok(Extent { size: 0, padded: [0; 2], ..element });
                 };
                 let length = constants.array_length(length)?;
                 let stride =
                     module.decoration(id, Decoration::ArrayStride).map_or(element.size, u64::from);
                 Extent {
                     size: stride.saturating_mul(u64::from(length) - 1).saturating_add(element.size),
-                    padded: element.padded.saturating_mul(length.into()),
+                    padded: element.repeated(length),
                     ..element
                 }
             }
@@ -104,12 +121,14 @@ impl Layouts {
                     let size =
                         member.size.saturating_add(self.matrix_padding(module, id, index, ty)?);
                     whole.size = whole.size.max(offset.saturating_add(size));
-                    whole.padded =
-                        aligned(whole.padded, member.align).saturating_add(member.padded);
+                    whole.padded = [0, 1].map(|rules| {
+                        aligned(whole.padded[rules], member.align)
+                            .saturating_add(member.padded[rules])
+                    });
                     whole.align = whole.align.max(member.align);
                     whole.depth = whole.depth.max(member.depth);
                 }
-                Extent { padded: aligned(whole.padded, whole.align), ..whole }
+                Extent { padded: whole.repeated(1), ..whole }
             }
         })
     }

@@ -45,7 +45,7 @@ impl Reflector<'_> {
                 }
                 StorageClass::Workgroup => {
                     interface.shared_memory = aligned(interface.shared_memory, extent.align)
-                        .saturating_add(extent.padded);
+                        .saturating_add(extent.in_vulkan());
                 }
                 StorageClass::Uniform
                 | StorageClass::StorageBuffer

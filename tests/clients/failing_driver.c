@@ -119,7 +119,7 @@ void *__wrap_malloc(size_t size) { return is_refused(size) ? NULL : __real_mallo
 void *__wrap_calloc(size_t count, size_t size) { return is_refused(count * size) ? NULL : __real_calloc(count, size); }
 void *__wrap_realloc(void *old, size_t size) { return is_refused(size) ? NULL : __real_realloc(old, size); }
 int __wrap_posix_memalign(void **out, size_t alignment, size_t size) { return is_refused(size) ? ENOMEM : __real_posix_memalign(out, alignment, size); }
-void host_refuse(size_t least, size_t most) { least_refused = least, most_refused = most; }
+void host_refuse(size_t least, size_t most) { least_refused = least; most_refused = most; }
 
 int driver_functions(void) { return known_count; }
 const char *driver_function_name(int index) { return known[index].name; }

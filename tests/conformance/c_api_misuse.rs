@@ -7,6 +7,7 @@
 
 use crate::c_api::{self, made, ok, text};
 use crate::resources::{eventually, our_threads};
+use crate::scheduling::alone;
 use fastrand::Rng;
 use gpuproxy::c::*;
 use gpuproxy_tests::{in_own_process, seeds};
@@ -291,6 +292,7 @@ impl World {
 
 #[test]
 fn each_function_refuses_each_bad_handle_and_a_null_output_and_survives_any_number() {
+    let _alone = alone();
     in_own_process(|| {
         let (world, mut random) = (World::new(), Rng::with_seed(1));
         assert!(FUNCTIONS.len() > 90);
@@ -332,6 +334,7 @@ fn each_function_refuses_each_bad_handle_and_a_null_output_and_survives_any_numb
 
 #[test]
 fn random_sequences_of_calls_neither_crash_nor_hang() {
+    let _alone = alone();
     in_own_process(|| {
         for mut random in (0..seeds()).map(Rng::with_seed) {
             let (world, mut accepted) = (World::new(), 0);

@@ -126,6 +126,7 @@ fn a_forked_child_gets_an_error_and_the_parent_goes_on() {
 
 #[test]
 fn opening_more_devices_than_the_driver_takes_is_an_error() {
+    let _alone = crate::scheduling::alone();
     let adapter = gpuproxy::backends().select(None).unwrap();
     let is_limited =
         adapter.backend() == "vulkan" && adapter.info.has_nvidias_own_driver() && !is_remote();

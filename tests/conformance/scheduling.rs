@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-/// Through a server they would hold up one another, and each other's measure of a load.
-fn alone() -> MutexGuard<'static, ()> {
+/// Through a server they would hold up one another, and each other's measure of a load. So does opening many devices.
+pub fn alone() -> MutexGuard<'static, ()> {
     static TURN: Mutex<()> = Mutex::new(());
     TURN.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,12 +4,24 @@ use super::reserve;
 use super::status::{GP_OK, gp_status, status_of_kind};
 use super::trace::entry_point;
 use gpuproxy_core::{Error, Result, error, fork, trace};
-use std::cell::RefCell;
-use std::ffi::{CString, c_char};
+use std::ffi::{CString, c_char, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::LazyLock;
 
-thread_local! {
-    static LAST_ERROR: RefCell<CString> = RefCell::default();
+/// Of each thread's last error. To register a `thread_local!`'s destructor glibc allocates, and aborts if it cannot.
+static LAST_ERROR: LazyLock<Option<libc::pthread_key_t>> = LazyLock::new(|| {
+    let mut key = 0;
+    // SAFETY: the key's values are only ever those that `free_message` takes.
+    (unsafe { libc::pthread_key_create(&mut key, Some(free_message)) } == 0).then_some(key)
+});
+
+/// # Safety
+/// It is NULL or a `CString`'s, which nothing else has.
+unsafe extern "C" fn free_message(message: *mut c_void) {
+    if !message.is_null() {
+        // SAFETY: the caller's promise.
+        drop(unsafe { CString::from_raw(message.cast()) });
+    }
 }
 
 /// Runs the body of an entry point.
@@ -43,13 +55,20 @@ pub(super) fn guard_for<Given>(body: impl FnOnce() -> Result<()>) -> gp_status {
 #[cold]
 fn report(error: &Error) -> gp_status {
     let message = CString::new(error.to_string().replace('\0', "\\0")).unwrap_or_default();
-    // A thread that is exiting may have lost its message already.
-    _ = LAST_ERROR.try_with(|last| last.replace(message));
+    if let Some(key) = *LAST_ERROR {
+        // SAFETY: the key exists, and of the two messages the one that it does not hold is freed.
+        unsafe {
+            let (old, new) = (libc::pthread_getspecific(key), message.into_raw().cast());
+            free_message(if libc::pthread_setspecific(key, new) == 0 { old } else { new });
+        }
+    }
     status_of_kind(error.kind())
 }
 
 /// This thread's last failure: what was wrong, with the values. Valid until its next failure; never NULL.
 #[unsafe(no_mangle)]
 pub extern "C" fn gp_last_error() -> *const c_char {
-    LAST_ERROR.try_with(|last| last.borrow().as_ptr()).unwrap_or(c"".as_ptr())
+    // SAFETY: the key exists.
+    let message = LAST_ERROR.map(|key| unsafe { libc::pthread_getspecific(key) });
+    message.filter(|it| !it.is_null()).map_or(c"".as_ptr(), |it| it.cast_const().cast())
 }

@@ -14,18 +14,23 @@ const RESERVE_BYTES: usize = 32 << 20;
 /// Calls are refused beyond this much. It is also the largest piece: what can be larger is asked for in a way that may fail.
 const LOW_WATER: usize = RESERVE_BYTES / 4;
 /// The calls that give memory back, let queued work end, or save data.
-const NEVER_REFUSED: [&str; 13] = [
+const NEVER_REFUSED: &[&str] = &[
     "gp_retain",
     "gp_release",
     "gp_free",
+    "gp_host_unregister",
     "gp_unmap",
     "gp_unmap_image",
     "gp_read",
+    "gp_read_rect",
     "gp_read_image",
+    "gp_memcpy",
     "gp_queue_resume",
     "gp_queue_finish",
     "gp_event_signal",
     "gp_event_wait",
+    "gp_event_wait_all",
+    "gp_event_wait_any",
     "gp_group_end",
     "gp_group_finish",
 ];

@@ -35,11 +35,9 @@ impl Block {
         types.next().filter(|&first| types.all(|ty| ty == first)).map(Element::of)
     }
 
-    /// How many scalars each element of its runtime array has room for, as a `vec3` has for four.
-    pub fn lanes(&self) -> usize {
-        let mut sizes = self.0.repeated.iter().map(|&(_, ty)| Element::of(ty).size());
-        let size = sizes.next().filter(|&first| sizes.all(|size| size == first));
-        self.0.repeated.len().max(size.map_or(1, |size| self.0.stride as usize / size))
+    /// How many such numbers each element of its runtime array has room for, as a `vec3` has for four.
+    pub fn room_for(&self, element: Element) -> usize {
+        (self.0.stride as usize / element.size()).max(1)
     }
 
     /// Whether those elements have room that holds nothing.
@@ -127,14 +125,10 @@ impl Block {
     pub fn of_bytes(&self, bytes: Bytes) -> Array {
         let fits = |element: &Element| bytes.len().is_multiple_of(element.size());
         let element = self.element().into_iter().chain([Element::U32]).find(fits);
-        let (mut array, lanes) =
-            (Array::of_bytes(element.unwrap_or(Element::U8), bytes), self.lanes());
+        let mut array = Array::of_bytes(element.unwrap_or(Element::U8), bytes);
+        let lanes = self.room_for(array.shape.element);
         let count = array.shape.axes[0];
-        if element.is_some_and(|it| it.size() * lanes == self.0.stride as usize)
-            && self.0.fixed.is_empty()
-            && self.is_padded()
-            && count.is_multiple_of(lanes)
-        {
+        if self.0.fixed.is_empty() && self.is_padded() && count.is_multiple_of(lanes) {
             array.shape.axes = vec![count / lanes, lanes];
         }
         array
@@ -153,8 +147,8 @@ impl Block {
 
     /// Fails if an array of this shape would be read with gaps that it does not have.
     pub fn check_padding(&self, shape: &Shape) -> Result<()> {
-        let (used, size) = (self.0.repeated.len(), self.element().unwrap_or(shape.element).size());
-        let lanes = self.0.stride as usize / size;
+        let (used, lanes) =
+            (self.0.repeated.len(), self.room_for(self.element().unwrap_or(shape.element)));
         ensure!(
             !self.is_padded() || !self.0.fixed.is_empty() || shape.axes.last() == Some(&lanes),
             "each element has {used} numbers and room for {lanes}, so the last axis must be {lanes} long, which that of {shape} is not"

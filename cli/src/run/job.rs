@@ -120,7 +120,9 @@ impl Operand {
             self.block.element(),
         );
         let axes = match &self.shape.axes[..] {
-            [rest @ .., last] if *last > 1 && *last == self.block.lanes() => rest,
+            [rest @ .., last] if *last > 1 && *last == self.block.room_for(self.shape.element) => {
+                rest
+            }
             [rest @ .., last]
                 if *last > 1
                     && own.is_some_and(|own| own.size() == last * self.shape.element.size()) =>
@@ -158,9 +160,13 @@ impl<'a> Given<'a> {
     ) -> Result<Self> {
         let (block, slot, title) =
             (Block::at(program, binding.slot)?, slot_name(binding.slot), title(binding));
+        let mut is_raw = false;
         let array = match (input, values) {
             (Some(_), Some(_)) => bail!("{title} has both an --input and --values"),
-            (Some(path), None) => Some(Array::load(path.as_ref(), |bytes| block.of_bytes(bytes))?),
+            (Some(path), None) => Some(Array::load(path.as_ref(), |bytes| {
+                is_raw = true;
+                block.of_bytes(bytes)
+            })?),
             (None, list) => list.map(|list| block.pack(list)).transpose().context(title.clone())?,
         };
         let shape = shape.map(Shape::parse).transpose()?;
@@ -174,7 +180,7 @@ impl<'a> Given<'a> {
             }
             (Some(Array { shape, .. }), None, Some(path)) => {
                 ensure!(
-                    block.takes(shape),
+                    is_raw || block.takes(shape),
                     "{path} holds {}, but {title} holds {}; convert it, or add --shape {slot}={shape} to pass its bytes as they are",
                     shape.element,
                     block.describe()

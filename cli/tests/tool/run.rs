@@ -123,6 +123,8 @@ fn outputs_and_structs_of_mixed_types_have_the_kernels_layout() {
     folder.assert_says(2, "run negate.wgsl -e number -i points=packed.npy", &["must be 4 long"]);
     folder.assert_says(2, "run negate.wgsl -e number -i points=wide.npy", &["holds f64"]);
     folder.assert_says(0, "run negate.wgsl -e number -i points=padded.npy", &["Ran 2 x 1 x 1"]);
+    folder.write("raw", [0; 48]);
+    folder.assert_says(0, "run negate.wgsl -e number -i points=raw", &["Ran 3 x 1 x 1"]);
     folder.assert_says(0, "run negate.wgsl -e number -v points=1,2,3,4,5,6", &["Ran 2 x 1 x 1"]);
 }
 

@@ -88,13 +88,14 @@ impl Outside for Arc<Engine> {
         &self,
         start: NonNull<u8>,
         size: u64,
+        is_new: bool,
         witness: Sender<()>,
     ) -> Result<(Resource, u64)> {
         let (first, pages, skew) = crate::pointer::pages_around(start, size)?;
         // SAFETY: the caller keeps the range, and so its pages, until the witness is dropped.
         let pin = || unsafe { self.hardware.device.pin(first, pages) };
         let buffer = self.foreign_buffer(pages, MemoryKind::Host, Some(witness), pin)?;
-        _ = buffer.pin.set(self.pin_registered(start, buffer.leading_span(skew, size))?);
+        _ = buffer.pin.set(self.pin_registered(start, buffer.leading_span(skew, size), is_new)?);
         Ok((Arc::new(buffer), skew))
     }
 

@@ -34,7 +34,7 @@ impl Ring {
         let ((witness, unpinned), start) = (mpsc::channel(), NonNull::from(&mut memory[..]).cast());
         // SAFETY: the memory is unmapped only once every witness has gone.
         let pin = |device: &Device| unsafe {
-            device.outside()?.register(start, CHUNK * CHUNKS, witness.clone())
+            device.outside()?.register(start, CHUNK * CHUNKS, true, witness.clone())
         };
         let pins = devices.into_iter().filter_map(|device| Some(pin(device).ok()?.0)).collect();
         Ok(Self { memory: ManuallyDrop::new(memory), pins, unpinned })

@@ -29,6 +29,7 @@ impl Outside for Boundary {
         &self,
         start: NonNull<u8>,
         size: u64,
+        _is_new: bool,
         witness: Sender<()>,
     ) -> Result<(Resource, u64)> {
         let (first, _, skew) = pointer::pages_around(start, size)?;

@@ -46,9 +46,10 @@ impl Calls {
     /// Whether the device is to reach such a chunk in the window itself.
     fn pins(&mut self, size: u64) -> bool {
         let memory = self.window.whole();
-        // SAFETY: it is unregistered before the window is dropped.
-        let pin =
-            |device: &Device| unsafe { device.register(memory.as_mut_ptr(), memory.len() as u64) };
+        // SAFETY: no command outlasts its call, and it is unregistered before the window is dropped.
+        let pin = |device: &Device| unsafe {
+            device.register_new(memory.as_mut_ptr(), memory.len() as u64)
+        };
         size >= MIN_PINNED_CHUNK
             && *self
                 .is_pinned

@@ -12,9 +12,9 @@ pub(super) struct Share {
 impl Share {
     pub fn new(device: &Device, memory: MmapMut) -> Self {
         let memory = MmapRaw::from(memory);
-        // SAFETY: it is unregistered before it is unmapped.
+        // SAFETY: it is new, and is unregistered before it is unmapped.
         let is_pinned =
-            unsafe { device.register(memory.as_mut_ptr(), memory.len() as u64) }.is_ok();
+            unsafe { device.register_new(memory.as_mut_ptr(), memory.len() as u64) }.is_ok();
         Self { memory, is_pinned }
     }
 

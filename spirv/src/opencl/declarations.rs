@@ -93,7 +93,7 @@ impl Translator<'_> {
     pub(super) fn c_size(&self, ty: Id) -> u64 {
         match self.module.ty(ty) {
             Ok(Type::Pointer { .. }) => 16,
-            _ => self.layouts.get(ty).map_or(0, |extent| extent.padded),
+            _ => self.layouts.get(ty).map_or(0, |extent| extent.in_c()),
         }
     }
 

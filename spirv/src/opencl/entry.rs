@@ -24,6 +24,7 @@ struct Globals {
     /// An invocation's own variables, and how large they are.
     private: String,
     private_size: u64,
+    shared_size: u64,
     /// Declared once for the workgroup, and then cleared where the module asks for that.
     shared: String,
     clearing: String,
@@ -133,7 +134,7 @@ impl Translator<'_> {
                 self.run_at_once(entry, &globals)
             },
         );
-        Ok(Translation { source, local_size })
+        Ok(Translation { source, local_size, shared_memory: globals.shared_size })
     }
 
     fn check_stack(&self, entry: Id, private_size: u64) -> Result<()> {
@@ -210,6 +211,7 @@ impl Translator<'_> {
                 if class == StorageClass::Workgroup {
                     _ = writeln!(globals.shared, "    __local {c_type} {name};");
                     _ = writeln!(globals.setup, "    c->{name} = &{name};");
+                    globals.shared_size = globals.shared_size.saturating_add(self.c_size(ty));
                 } else {
                     _ = writeln!(globals.private, "    {c_type} {name};");
                     _ = writeln!(globals.setup, "    c->{name} = &OWN({name});");

@@ -53,6 +53,8 @@ pub struct Translation {
     pub source: String,
     /// What to enqueue it with. Where one work-item runs a whole workgroup, this is 1, 1, 1.
     pub local_size: [u32; 3],
+    /// With C's padding, which can be more than the interface's.
+    pub shared_memory: u64,
 }
 
 impl Translation {

@@ -71,9 +71,11 @@ impl Engine {
         &self,
         address: NonNull<u8>,
         span: Span,
+        is_new: bool,
     ) -> Result<Pin> {
         // Once the entry is there, a command on the memory waits only for what the device does to it.
-        let settle = || self.finish_deliveries(Marks([u64::MAX; TIMELINES]));
+        let settle =
+            || if is_new { Ok(()) } else { self.finish_deliveries(Marks([u64::MAX; TIMELINES])) };
         settle()?;
         let mut ranges = self.pinned.0.write();
         settle()?;
