@@ -93,8 +93,8 @@ bench:
 fuzz:
 	$(CARGO) build -p gpuproxy-tests
 	mkdir -p build/corpus && find $(CARGO_TARGET_DIR)/debug/build/gpuproxy-tests-* -name "*.spv" -exec cp {} build/corpus \;
-	$(CARGO) fuzz run --sanitizer none translate build/corpus -- -max_total_time=$(or $(SECONDS),600) -timeout=5 -rss_limit_mb=1024
-	$(CARGO) fuzz run --sanitizer none decode -- -max_total_time=$(or $(SECONDS),60) -timeout=5 -rss_limit_mb=1024
+	$(CARGO) fuzz run --features fuzzing --sanitizer none translate build/corpus -- -max_total_time=$(or $(SECONDS),600) -timeout=5 -rss_limit_mb=1024
+	$(CARGO) fuzz run --features fuzzing --sanitizer none decode -- -max_total_time=$(or $(SECONDS),60) -timeout=5 -rss_limit_mb=1024
 
 header:
 	GPUPROXY_WRITE_HEADER=1 $(CARGO) test -p gpuproxy --test header

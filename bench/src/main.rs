@@ -29,6 +29,7 @@ use report::{Column, Report};
 use row::{Row, Scale};
 use servers::Servers;
 use std::path::PathBuf;
+use std::time::Duration;
 
 #[derive(Parser)]
 #[command(about)]
@@ -109,7 +110,8 @@ fn table(scale: Scale) -> Vec<Row> {
         algorithms::rows,
         programs::rows,
     ];
-    groups.into_iter().flat_map(|rows| rows(scale)).collect()
+    let rows = groups.into_iter().flat_map(|rows| rows(scale));
+    rows.map(|row| if scale.smoke { row.timed_for(Duration::ZERO) } else { row }).collect()
 }
 
 fn main() -> Result<()> {

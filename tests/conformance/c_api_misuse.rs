@@ -36,6 +36,8 @@ const KINDS: [&str; 9] =
     ["device", "queue", "buffer", "image", "module", "kernel", "event", "group", "graph"];
 /// No sum or product with one of these fits an address.
 const VAST: [u64; 2] = [u64::MAX, u64::MAX << 62];
+/// In one world. Opening is slow.
+const MAX_DEVICES: usize = 3;
 const NO_HANDLE: u64 = 0x7fff_1234_5678;
 
 /// Its type and its name.
@@ -195,7 +197,10 @@ impl World {
             }
             (ty, _) if !ty.contains('*') => pick(&[0, 1], &[2, 3, 77, VAST[0]]),
             // The only socket is in the test's own folder, and the schedules are its own.
-            (_, "selector") => pick(&[0], &self.bad_selectors),
+            (_, "selector") if self.all("device").len() < MAX_DEVICES => {
+                pick(&[0], &self.bad_selectors)
+            }
+            (_, "selector") => pick(&self.bad_selectors, &self.bad_selectors),
             (_, "schedule_name") => pick(&self.schedules[..1], &self.schedules),
             _ if is_wild && random.bool() => 0,
             ("const char *", "entry") if !is_wild => 0,

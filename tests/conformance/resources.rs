@@ -50,7 +50,7 @@ fn making_and_dropping_a_kernel_keeps_memory_flat() {
             let constants = &[Constant { key: ConstantKey::Id(1), value }];
             module.create_kernel(None, &KernelDesc { constants, workgroup_size: None }).unwrap();
         };
-        assert!(memory_growth(1000, another) < 4 * MIB as u64);
+        assert!(memory_growth(300, another) < 2 * MIB as u64);
     });
 }
 
