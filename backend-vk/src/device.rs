@@ -22,11 +22,10 @@ use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-/// NVIDIA's driver can hang when threads create and destroy devices at once, and the loader can crash when one looks up
-/// a function meanwhile. It counts that driver's devices.
-static LIFETIMES: Mutex<usize> = Mutex::new(0);
-/// Version 580 crashes in creating a process's 37th.
+static NVIDIA_DEVICES: AtomicUsize = AtomicUsize::new(0);
+/// Version 580 of that driver crashes in creating a process's 37th.
 const MAX_NVIDIA_DEVICES: usize = 32;
 
 /// The logical device. Every object made from it holds it.
@@ -52,9 +51,9 @@ impl Drop for Context {
                 .get_mut()
                 .values()
                 .for_each(|&sampler| self.raw.destroy_sampler(sampler, None));
-            let mut alone = LIFETIMES.lock();
+            let _alone = hal::LIFETIMES.lock();
             self.raw.destroy_device(None);
-            *alone -= usize::from(self.physical.info.has_nvidias_own_driver());
+            NVIDIA_DEVICES.fetch_sub(self.physical.info.has_nvidias_own_driver().into(), Relaxed);
         }
     }
 }
@@ -84,10 +83,10 @@ impl Device {
 
         let extensions: Vec<_> =
             physical.features.extensions.iter().map(|name| name.as_ptr()).collect();
-        let (handle, mut alone) = (physical.handle, LIFETIMES.lock());
+        let handle = physical.handle;
         let counted = usize::from(physical.info.has_nvidias_own_driver());
         ensure!(
-            *alone + counted <= MAX_NVIDIA_DEVICES,
+            NVIDIA_DEVICES.load(Relaxed) + counted <= MAX_NVIDIA_DEVICES,
             Limit,
             "a process can have {MAX_NVIDIA_DEVICES} devices of NVIDIA's Vulkan driver open at once; share one"
         );
@@ -99,7 +98,7 @@ impl Device {
             unsafe { instance.raw.create_device(handle, &info.push_next(features), None) }
         });
         let raw = raw.map_err(failed("vkCreateDevice"))?;
-        *alone += counted;
+        NVIDIA_DEVICES.fetch_add(counted, Relaxed);
         let queues_of = |family: Family| {
             // SAFETY: the queues were asked for above.
             let queue =
@@ -120,7 +119,6 @@ impl Device {
             samplers: Mutex::default(),
             instance,
         });
-        drop(alone);
         Ok(Self { memory: Memory::new(context.clone())?, context, dma_queues })
     }
 }

@@ -13,6 +13,7 @@ use crate::rect::{Extent, Pitches};
 use crate::sharing::{NativeHandles, Origin, SharedMemory};
 use crate::{Backend, DeviceInfo, Error, Result, error};
 use gpuproxy_spirv::{Binding, Interface, Program};
+use parking_lot::ReentrantMutex;
 use std::any::Any;
 use std::os::fd::{BorrowedFd, OwnedFd};
 use std::ptr::NonNull;
@@ -95,6 +96,10 @@ pub enum QueueRole {
     Download,
 }
 
+/// Held while any driver starts or opens a device, and by a backend while it destroys one. NVIDIA's drivers can hang when
+/// threads do those at once, and Vulkan's loader can crash when one looks up a function meanwhile.
+pub static LIFETIMES: ReentrantMutex<()> = ReentrantMutex::new(());
+
 /// A local driver interface. Each is a [`Backend`] whose devices the engine runs.
 pub trait Driver: Send + Sync {
     /// As [`Backend::name`].
@@ -110,10 +115,12 @@ impl<D: Driver> Backend for D {
     }
 
     fn devices(&self) -> Result<Vec<DeviceInfo>> {
+        let _alone = LIFETIMES.lock();
         Driver::devices(self)
     }
 
     fn open(&self, index: usize) -> Result<Arc<dyn Executor>> {
+        let _alone = LIFETIMES.lock();
         Ok(Engine::new(Driver::open(self, index)?))
     }
 }
