@@ -346,6 +346,8 @@ typedef struct gp_device_info {
   uint32_t native_alignment;
   /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
   uint32_t compute_units;
+  /// A device buffer can be larger, but no range given to a kernel can cross a multiple of this.
+  uint64_t max_allocation;
 } gp_device_info;
 
 typedef struct gp_event_info {

@@ -139,7 +139,6 @@ impl Physical {
             capabilities: target.capabilities().filter(is_present).collect(),
         };
         let abilities = Abilities {
-            max_allocation: device.max_mem_alloc_size()?,
             confines_to_range: u64::from(info.limits.native_alignment) <= GRANULE,
             compute_queues: if is_cpu { 1 } else { 3 },
             dma_queues: kind == DeviceKind::DiscreteGpu,
@@ -190,13 +189,14 @@ fn limits(device: Device, target: Target, is_nvidia: bool) -> opencl3::Result<Li
         device.max_parameter_size()?.min(MAX_PARAMETER_BYTES).saturating_sub(MAX_PUSH_BYTES)
             / PARAMETER_BYTES_PER_BUFFER,
     );
-    let (sizes, max_storage_range) =
-        (device.max_work_item_sizes()?, device.max_mem_alloc_size()?.min(u32::MAX.into()));
+    let (sizes, max_allocation) = (device.max_work_item_sizes()?, device.max_mem_alloc_size()?);
+    let max_storage_range = max_allocation.min(u32::MAX.into());
     let max_workgroup_size = [0, 1, 2].map(|axis| narrow(sizes.get(axis).copied().unwrap_or(1)));
     // OpenCL states no limit. These are NVIDIA's, and for others what keeps global ids within 32 bits.
     let along_x = if is_nvidia { i32::MAX as u32 } else { u32::MAX / max_workgroup_size[0] };
     Ok(Limits {
         memory_size: device.global_mem_size()?,
+        max_allocation,
         max_storage_range,
         max_uniform_range: device.max_constant_buffer_size()?.min(max_storage_range),
         storage_alignment: gpuproxy_core::opencl::BINDING_ALIGNMENT,

@@ -167,6 +167,7 @@ impl Gpu {
         let (memory_size, range) = (own_memory.unwrap_or(host_memory).size, u64::from(u32::MAX));
         let limits = Limits {
             memory_size,
+            max_allocation: memory_size,
             max_storage_range: range,
             max_uniform_range: range,
             storage_alignment: BINDING_ALIGNMENT,
@@ -203,7 +204,6 @@ impl Gpu {
         let has_rects = !is_one_of(&["gfx8", "gfx1013"])
             && std::env::var("HSA_ENABLE_SDMA").as_deref() != Ok("0");
         let abilities = Abilities {
-            max_allocation: memory_size,
             confines_to_range: true,
             compute_queues: 3,
             dma_queues: true,

@@ -107,12 +107,8 @@ impl Physical {
             vk::PhysicalDeviceType::CPU => DeviceKind::Cpu,
             _ => DeviceKind::Other,
         };
+        let largest_buffer = if is_v13 { v13.max_buffer_size } else { u64::MAX };
         let abilities = Abilities {
-            max_allocation: v11.max_memory_allocation_size.min(if is_v13 {
-                v13.max_buffer_size
-            } else {
-                u64::MAX
-            }),
             confines_to_range: features.confines_to_range(),
             compute_queues: (compute_family.queues as usize - 1).max(1),
             dma_queues: dma_family.is_some(),
@@ -137,6 +133,7 @@ impl Physical {
             limits: limits(
                 &properties.limits,
                 &memory,
+                v11.max_memory_allocation_size.min(largest_buffer),
                 v11.subgroup_size,
                 compute_units(instance, handle, kind),
             ),
@@ -205,6 +202,7 @@ fn compute_units(instance: &ash::Instance, handle: vk::PhysicalDevice, kind: Dev
 fn limits(
     limits: &vk::PhysicalDeviceLimits,
     memory: &vk::PhysicalDeviceMemoryProperties,
+    max_allocation: u64,
     subgroup_size: u32,
     compute_units: u32,
 ) -> Limits {
@@ -214,6 +212,7 @@ fn limits(
         .filter(|it| it.flags.contains(vk::MemoryHeapFlags::DEVICE_LOCAL));
     Limits {
         memory_size: own_heaps.map(|heap| heap.size).max().unwrap_or(0),
+        max_allocation,
         max_storage_range: limits.max_storage_buffer_range.into(),
         max_uniform_range: limits.max_uniform_buffer_range.into(),
         storage_alignment: limits.min_storage_buffer_offset_alignment as u32,

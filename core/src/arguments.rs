@@ -1,14 +1,16 @@
 //! Matches a caller's arguments to a kernel's interface.
 
-use crate::command::{Bound, Command, Launch};
+use crate::command::{Bound, Command, Launch, Region};
 use crate::image::{Image, Sampler};
-use crate::{Buffer, Device, Kernel, Result, ensure, error};
+use crate::{Buffer, Device, Kernel, Limits, Result, ensure, error};
 use gpuproxy_spirv::{Binding, BindingKind, Slot};
 use smallvec::SmallVec;
 use std::borrow::Cow;
 
 /// The most that one launch's bindings can be given as bytes.
 pub const MAX_INLINE_BYTES: usize = 256 << 10;
+/// Each is padded, and all have to fit in one batch's scratch.
+const MAX_INLINE_ARGUMENTS: usize = 256;
 
 #[derive(Clone, Copy)]
 pub enum ArgValue<'a> {
@@ -99,7 +101,8 @@ impl<'a> Launch<'a> {
     ) -> Result<()> {
         device.check_owns(kernel.device(), kernel)?;
         if kernel.is_native() {
-            return self.bind_native(device, kernel, args);
+            self.bind_native(device, kernel, args)?;
+            return self.check_bound(&device.info().limits);
         }
         // Ignoring these would give wrong results.
         if let Some(arg) =
@@ -110,7 +113,6 @@ impl<'a> Launch<'a> {
                 "{kernel} is portable, and only a native kernel takes {} at launch", arg.slot
             ));
         }
-        let mut inline_bytes = 0;
         for (index, binding) in kernel.interface().bindings.iter().enumerate() {
             let about = |error| about(kernel, binding, error);
             let given = args.iter().filter(|arg| arg.slot == binding.slot);
@@ -121,9 +123,6 @@ impl<'a> Launch<'a> {
             }
             let before = self.bound.len();
             for arg in given {
-                if let ArgValue::Bytes(bytes) = arg.value {
-                    inline_bytes += bytes.len();
-                }
                 self.bound.push((index, element(device, binding, arg.value).map_err(about)?));
             }
             check_count(binding, self.bound.len() - before).map_err(about)?;
@@ -133,12 +132,41 @@ impl<'a> Launch<'a> {
                 self.check_filters(binding).map_err(|error| about(kernel, binding, error))?;
             }
         }
-        ensure!(
-            inline_bytes <= MAX_INLINE_BYTES,
-            Limit,
-            "{kernel} is given {inline_bytes} bytes by value; the limit is {MAX_INLINE_BYTES}, so use a buffer"
-        );
+        self.check_bound(&device.info().limits)?;
         self.push = Cow::Borrowed(push_constants(kernel, args)?);
+        Ok(())
+    }
+
+    /// At issue, a refusal would fail a queue that had waited, or lose a remote device.
+    #[inline]
+    fn check_bound(&self, limits: &Limits) -> Result<()> {
+        let (kernel, segment_size) = (&*self.kernel, limits.segment_size());
+        let (mut inline_count, mut inline_bytes) = (0, 0);
+        for (index, bound) in &self.bound {
+            match bound {
+                Bound::Bytes(bytes) => {
+                    inline_count += 1;
+                    inline_bytes += bytes.len();
+                }
+                Bound::Region(Region { offset, size, .. })
+                    if offset + size > segment_size
+                        && offset % segment_size + size > segment_size =>
+                {
+                    let cause = error!(
+                        Limit,
+                        "the range crosses a multiple of {segment_size} bytes, the device's limit for one allocation"
+                    );
+                    return Err(about(kernel, &kernel.interface().bindings[*index], cause));
+                }
+                Bound::Region(_) => {}
+            }
+        }
+        ensure!(
+            inline_bytes <= MAX_INLINE_BYTES && inline_count <= MAX_INLINE_ARGUMENTS,
+            Limit,
+            "{kernel} is given {inline_bytes} bytes by value in {inline_count} arguments; the limit is \
+             {MAX_INLINE_BYTES} in {MAX_INLINE_ARGUMENTS}, so use a buffer"
+        );
         Ok(())
     }
 }

@@ -27,8 +27,6 @@ pub const GRANULE: u64 = 512;
 /// What the engine's planning depends on, beyond [`DeviceInfo`].
 #[derive(Clone, Copy, Debug)]
 pub struct Abilities {
-    /// Larger buffers are made of several allocations.
-    pub max_allocation: u64,
     /// Whether a kernel is confined to the range bound, so that buffers can share an allocation.
     pub confines_to_range: bool,
     /// How many [`QueueRole::Compute`] queues run side by side.

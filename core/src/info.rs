@@ -1,5 +1,6 @@
 //! What a device is and what it can do.
 
+use crate::hal::GRANULE;
 use crate::{Result, ensure};
 use gpuproxy_spirv::{BindingKind, Capability, IMAGE_CAPABILITIES, Interface, Program};
 use serde::{Deserialize, Serialize};
@@ -29,6 +30,8 @@ pub struct DeviceInfo {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct Limits {
     pub memory_size: u64,
+    /// Larger buffers are made of several allocations.
+    pub max_allocation: u64,
     pub max_storage_range: u64,
     pub max_uniform_range: u64,
     /// Of the offset of a range given to a kernel. A power of two, at most 256.
@@ -47,6 +50,14 @@ pub struct Limits {
     pub subgroup_size: u32,
     /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
     pub compute_units: u32,
+}
+
+impl Limits {
+    /// The most of a buffer that one allocation holds.
+    #[inline]
+    pub fn segment_size(&self) -> u64 {
+        self.max_allocation & !(GRANULE - 1)
+    }
 }
 
 bitflags::bitflags! {

@@ -1,7 +1,7 @@
 use crate::assert_fails;
 use gpuproxy::ErrorKind::*;
-use gpuproxy::{Arg, BufferDesc, ModuleDesc, ModuleFormat, Slot};
-use gpuproxy_tests::{Disguise, Rig, code};
+use gpuproxy::{Arg, BufferDesc, Event, ModuleDesc, ModuleFormat, Slot};
+use gpuproxy_tests::{Disguise, Rig, code, each_rig};
 
 #[test]
 fn ranges_that_overflow_change_nothing() {
@@ -131,4 +131,30 @@ fn code_that_is_no_compute_kernel_is_refused() {
         &["magic"],
     );
     assert_fails(rig.try_kernel("addresses"), Unsupported, &["PhysicalStorageBufferAddresses"]);
+}
+
+#[test]
+fn a_range_that_crosses_allocations_is_refused_by_its_own_call() {
+    each_rig(|rig| {
+        let limits = rig.device.info().limits;
+        let edge = limits.segment_size();
+        // Only the cramped disguise is sure to have room for two.
+        if edge > limits.memory_size / 2 {
+            return;
+        }
+        let large = rig.device.create_buffer(edge + 512, &BufferDesc::default()).unwrap();
+        let (length, out, gate) = (rig.kernel("length"), rig.zeros(4), Event::on_host());
+        let launch = |offset, size| {
+            let args = [Arg::range(0, &large, offset, size), Arg::buffer(1, &out)];
+            rig.queue.launch(&length, [1; 3], &args)
+        };
+        rig.queue.wait(&gate).unwrap();
+        let crossing = launch(edge - 256, 260);
+        gate.signal(Ok(())).unwrap();
+        assert_fails(crossing, Limit, &["binding 0", &edge.to_string()]);
+        for (offset, size) in [(edge - 256, 256), (edge, 512)] {
+            launch(offset, size).unwrap();
+            assert_eq!(rig.read::<u32>(&out), [size as u32 / 4]);
+        }
+    });
 }

@@ -272,3 +272,22 @@ fn a_grid_of_work_items_can_outnumber_the_devices_groups() {
         rig.assert_holds(&out, &vec![7; ITEMS as usize]);
     }
 }
+
+#[test]
+fn too_many_bytes_by_value_are_refused_and_the_device_goes_on() {
+    let rig = Rig::open();
+    if !takes_opencl(&rig) {
+        return;
+    }
+    let tables = String::from_iter((1..=5).map(|index| format!(", __constant int *table{index}")));
+    let text = format!("__kernel void k(__global int *out{tables}) {{ *out = *table5; }}");
+    let module = source(&rig, &text, BuildOptions::default()).unwrap();
+    let (kernel, out) = (module.create_kernel(None, &KernelDesc::default()).unwrap(), rig.zeros(4));
+    let launch = |table: &[u8]| {
+        let tables = (1..=5).map(|slot| Arg::bytes(slot, table));
+        rig.queue.launch(&kernel, [1; 3], &Vec::from_iter(tables.chain([Arg::buffer(0, &out)])))
+    };
+    assert_fails(launch(&[1; 60_000]), Limit, &["300000", "262144"]);
+    launch(&[2; 50_000]).unwrap();
+    assert_eq!(rig.read::<u8>(&out), [2; 4]);
+}

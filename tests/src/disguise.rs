@@ -81,9 +81,8 @@ impl hal::Driver for Driver {
             Disguise::Cramped => {
                 (info.limits.max_storage_range, info.limits.max_push_size) = (2 << 20, 48);
                 (info.limits.storage_alignment, info.limits.uniform_alignment) = (256, 256);
-                info.limits.max_groups = [65_535, 3, 2];
+                (info.limits.max_groups, info.limits.max_allocation) = ([65_535, 3, 2], 17 << 20);
                 Abilities {
-                    max_allocation: 17 << 20,
                     compute_queues: 1,
                     dma_queues: false,
                     copies_beside_kernels: false,
@@ -153,7 +152,7 @@ impl hal::Device for Device {
 
     fn allocate(&self, size: u64, kind: MemoryKind) -> Result<Box<dyn hal::Buffer>> {
         let (shared, probe) = (&self.shared, &self.shared.probe);
-        assert!(size > 0 && size.is_multiple_of(256) && size <= shared.abilities.max_allocation);
+        assert!(size > 0 && size.is_multiple_of(256) && size <= shared.info.limits.max_allocation);
         let refused = match (kind, probe.device_budget.load(SeqCst)) {
             (MemoryKind::Host, _) => probe.refuse_host_memory.load(SeqCst),
             (_, budget) => budget != 0 && probe.device_bytes.load(SeqCst) + size > budget,

@@ -81,10 +81,12 @@ pub struct gp_device_info {
     pub native_alignment: u32,
     /// Its multiprocessors, or a CPU's threads. A guess where the driver does not say.
     pub compute_units: u32,
+    /// A device buffer can be larger, but no range given to a kernel can cross a multiple of this.
+    pub max_allocation: u64,
 }
 
 impl Growable for gp_device_info {
-    const FIRST_SIZE: usize = 896;
+    const FIRST_SIZE: usize = 904;
 }
 
 fn describe(adapter: &Adapter, info: &DeviceInfo) -> gp_device_info {
@@ -121,6 +123,7 @@ fn describe(adapter: &Adapter, info: &DeviceInfo) -> gp_device_info {
         vendor_id: info.vendor_id,
         native_alignment: limits.native_alignment,
         compute_units: limits.compute_units,
+        max_allocation: limits.segment_size(),
     }
 }
 

@@ -14,7 +14,7 @@ pub(super) struct EngineBuffer {
     /// Present once the host has the address.
     pub pin: OnceLock<Pin>,
     segments: SmallVec<[Arc<Storage>; 1]>,
-    pub segment_size: u64,
+    segment_size: u64,
     pub engine: Arc<Engine>,
 }
 

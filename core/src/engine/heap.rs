@@ -112,9 +112,8 @@ impl Heap {
 
     pub fn allocate(self: &Arc<Self>, size: u64, kind: MemoryKind) -> Result<Allocation> {
         let size = size.max(1).next_multiple_of(GRANULE);
-        let abilities = &self.hardware.abilities;
-        let largest = largest_block(kind).min(abilities.max_allocation & !(GRANULE - 1));
-        if size > largest / 2 || !abilities.confines_to_range {
+        let largest = largest_block(kind).min(self.hardware.limits.segment_size());
+        if size > largest / 2 || !self.hardware.abilities.confines_to_range {
             return self.allocate_alone(size, kind);
         }
         let mut arena = self.arenas[kind as usize].lock();

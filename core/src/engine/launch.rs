@@ -157,16 +157,7 @@ impl EngineStream {
         for (index, bound) in &launch.bound {
             match bound {
                 Bound::Region(region) if region.size > 0 => {
-                    let buffer = EngineBuffer::of(region);
-                    let span = buffer.leading_span(region.offset, region.size);
-                    ensure!(
-                        span.size == region.size,
-                        Limit,
-                        "{}, {}: the range crosses a multiple of {} bytes, the device's limit for one allocation",
-                        launch.kernel,
-                        bindings[*index].slot,
-                        buffer.segment_size
-                    );
+                    let span = EngineBuffer::of(region).leading_span(region.offset, region.size);
                     // Even where it only writes, a kernel may leave bytes as they were.
                     self.clear_blank(span)?;
                     arguments.accesses.push(Access { span, writes: bindings[*index].writes });

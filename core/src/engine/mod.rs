@@ -185,9 +185,8 @@ impl Engine {
         self.making_room(|| memory.make_mirror(&self.hardware))
     }
 
-    /// The most that one allocation holds.
     fn segment_size(&self) -> u64 {
-        self.hardware.abilities.max_allocation & !(heap::GRANULE - 1)
+        self.hardware.limits.segment_size()
     }
 
     fn least_used_lane(&self) -> usize {
@@ -262,7 +261,7 @@ impl Executor for Engine {
     }
 
     fn has_image(&self, shape: &ImageShape) -> bool {
-        shape.check().is_ok_and(|bytes| bytes <= self.hardware.abilities.max_allocation)
+        shape.check().is_ok_and(|bytes| bytes <= self.hardware.limits.max_allocation)
             && self.hardware.device.images().is_some_and(|images| images.has(shape))
     }
 

@@ -299,7 +299,6 @@ mod tests {
     use super::*;
 
     const DISCRETE: Abilities = Abilities {
-        max_allocation: u64::MAX,
         confines_to_range: true,
         compute_queues: 1,
         dma_queues: true,
