@@ -7,7 +7,7 @@
     <elf-symbol name='layout_of_gp_buffer_info' size='16' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_gp_constant' size='32' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_gp_constant_info' size='272' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
-    <elf-symbol name='layout_of_gp_device_info' size='896' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
+    <elf-symbol name='layout_of_gp_device_info' size='904' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_gp_entry_info' size='260' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_gp_event_info' size='48' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
     <elf-symbol name='layout_of_gp_format' size='12' type='object-type' binding='global-binding' visibility='default-visibility' is-defined='yes'/>
@@ -517,7 +517,7 @@
         <var-decl name='name' type-id='d1617432' visibility='default'/>
       </data-member>
     </class-decl>
-    <class-decl name='gp_device_info' size-in-bits='7168' is-struct='yes' visibility='default' id='d133684e'>
+    <class-decl name='gp_device_info' size-in-bits='7232' is-struct='yes' visibility='default' id='d133684e'>
       <data-member access='public' layout-offset-in-bits='0'>
         <var-decl name='struct_size' type-id='8f92235e' visibility='default'/>
       </data-member>
@@ -583,6 +583,9 @@
       </data-member>
       <data-member access='public' layout-offset-in-bits='7136'>
         <var-decl name='compute_units' type-id='8f92235e' visibility='default'/>
+      </data-member>
+      <data-member access='public' layout-offset-in-bits='7168'>
+        <var-decl name='max_allocation' type-id='9c313c2d' visibility='default'/>
       </data-member>
     </class-decl>
     <class-decl name='gp_entry_info' size-in-bits='2080' is-struct='yes' visibility='default' id='f19783ea'>
